@@ -1,0 +1,1 @@
+"""The question bank: items come in through `ingest`, pass `moderation`, and leave through `serving`."""

@@ -1,0 +1,172 @@
+"""The one way into the bank: validate each item, then store a batch in one transaction."""
+
+import reprlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from questions import revisions, storage
+from questions.models import Status
+from questions.validation import Draft, InvalidItem, Option, validate
+
+BATCH_SIZE = 5000
+SAMPLES_PER_REASON = 5
+
+_QUESTION_COLUMNS = (
+    *("id", "text_hash", "text", "type", "category", "source_url", "correct_value", "unit"),
+    *("tolerance_percent", "status", "scraped_at", "last_seen_at", "run_id"),
+)
+_OPTION_COLUMNS = ("id", "question_id", "text", "is_correct", "position")
+_STORED = (
+    "q.id, q.status, q.text, q.type, q.category, q.source_url, q.correct_value, q.unit, q.tolerance_percent"
+)
+
+
+class Rejection(NamedTuple):
+    position: int  # Among the items of one call, from 0.
+    reason: str
+    message: str
+    sample: str  # The start of the item's text; safe to store and to print.
+
+
+@dataclass
+class Counts:
+    """What became of some items. Each is counted once: found = inserted + duplicate + changed + rejected."""
+
+    inserted: int = 0
+    duplicate: int = 0
+    changed: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    # Every rejection of a batch; in a sum of batches, the first few for each reason.
+    rejections: list[Rejection] = field(default_factory=list)
+
+    @property
+    def rejected(self) -> int:
+        return self.reasons.total()
+
+    @property
+    def found(self) -> int:
+        return self.inserted + self.duplicate + self.changed + self.rejected
+
+    def add(self, other: "Counts") -> None:
+        self.inserted += other.inserted
+        self.duplicate += other.duplicate
+        self.changed += other.changed
+        self.reasons += other.reasons
+        kept = Counter(rejection.reason for rejection in self.rejections)
+        for rejection in other.rejections:
+            kept[rejection.reason] += 1
+            if kept[rejection.reason] <= SAMPLES_PER_REASON:
+                self.rejections.append(rejection)
+
+
+def ingest(
+    items: Iterable[Mapping[str, Any] | InvalidItem],
+    *,
+    run_id: UUID | None = None,
+    on_batch: Callable[[Counts], object] | None = None,
+) -> Counts:
+    """Store mappings with QuestionItem's fields as PENDING_REVIEW questions, and count what became of them.
+
+    A bad item is counted and skipped; a caller that could not even read one passes the `InvalidItem`.
+    `on_batch` gets each batch's counts inside that batch's transaction: what it writes commits with
+    the questions, and if it raises, the batch is not stored.
+    """
+    total = Counts()
+    numbered = enumerate(items)
+    while batch := list(islice(numbered, BATCH_SIZE)):
+        counts = Counts()
+        drafts = []
+        for position, item in batch:
+            try:
+                if isinstance(item, InvalidItem):
+                    raise item
+                drafts.append(validate(item))
+            except InvalidItem as fault:
+                counts.reasons[fault.reason] += 1
+                counts.rejections.append(Rejection(position, fault.reason, str(fault), _sample(item)))
+        with storage.writing():
+            _store(drafts, run_id, counts)
+            if on_batch:
+                on_batch(counts)
+        total.add(counts)
+    return total
+
+
+def _store(drafts: list[Draft], run_id: UUID | None, counts: Counts) -> None:
+    now = timezone.now()
+    hashes = [draft.text_hash for draft in drafts]
+    known = _find(hashes)
+    seen = [question.id for question in known.values()]
+    storage.for_keys("UPDATE questions SET last_seen_at = %s WHERE id {keys}", seen, _utc(now))
+
+    new: dict[str, revisions.Stored] = {}
+    repeats = []
+    for draft, digest, fresh_id in zip(drafts, hashes, storage.random_ids(len(drafts)), strict=True):
+        if question := known.get(digest) or new.get(digest):
+            repeats.append((question, draft))
+        else:
+            new[digest] = revisions.Stored(fresh_id, False, draft)
+    _insert(new, run_id, now)
+    counts.inserted = len(new)
+    counts.changed = revisions.propose(repeats, run_id)
+    counts.duplicate = len(repeats) - counts.changed
+
+
+def _find(hashes: list[str]) -> dict[str, revisions.Stored]:
+    """The stored questions that have, or once had, these hashes."""
+    rows = storage.for_keys(f"SELECT text_hash, {_STORED} FROM questions q WHERE text_hash {{keys}}", hashes)
+    rows += storage.for_keys(
+        f"SELECT f.text_hash, {_STORED} FROM question_former_texts f"
+        " JOIN questions q ON q.id = f.question_id WHERE f.text_hash {keys}",
+        hashes,
+    )
+    options = defaultdict(list)
+    for question_id, text, is_correct in storage.for_keys(
+        "SELECT question_id, text, is_correct FROM question_options WHERE question_id {keys}",
+        list({_hex(row[1]) for row in rows if row[4] == "BINARY"}),
+    ):
+        options[question_id].append(Option(text, bool(is_correct)))
+    return {
+        digest: revisions.Stored(
+            _hex(pk), status == Status.REJECTED, Draft._make([*fields, tuple(options[pk])])
+        )
+        for digest, pk, status, *fields in rows
+    }
+
+
+def _insert(new: dict[str, revisions.Stored], run_id: UUID | None, now: datetime) -> None:
+    run = run_id.hex if run_id else None
+    pending = Status.PENDING_REVIEW.value
+    option_ids = iter(storage.random_ids(sum(len(question.draft.options) for question in new.values())))
+    moment, tick = now.astimezone(UTC).replace(tzinfo=None), timedelta(microseconds=1)
+    last_seen = _utc(now + tick * len(new))
+    questions, options = [], []
+    for digest, (pk, _, draft) in new.items():
+        moment += tick  # So that the review queue keeps the source's order.
+        questions.append((pk, digest, *draft[:-1], pending, str(moment), last_seen, run))
+        for position, (text, is_correct) in enumerate(draft.options):
+            options.append((next(option_ids), pk, text, is_correct, position))
+    storage.insert("questions", _QUESTION_COLUMNS, questions)
+    storage.insert("question_options", _OPTION_COLUMNS, options)
+
+
+def _utc(moment: datetime) -> str:
+    return str(moment.astimezone(UTC).replace(tzinfo=None))
+
+
+def _hex(pk: UUID | str) -> str:
+    return pk if isinstance(pk, str) else pk.hex
+
+
+def _sample(item: object) -> str:
+    text = item.get("text") if isinstance(item, Mapping) else None
+    if not isinstance(text, str) or not text.strip():
+        text = "" if isinstance(item, InvalidItem) else reprlib.repr(item)
+    return "".join(character if character.isprintable() else " " for character in text[:120])

@@ -1,0 +1,77 @@
+"""The few things that are done past the ORM, for speed or exclusion, on PostgreSQL and on SQLite."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection, transaction
+
+_WRITE_LOCK = 0x7665727375730001  # "versus", 1: a PostgreSQL advisory lock.
+_SQLITE_PARAMETERS = 900
+_VERSION_4 = bytes(byte & 0x0F | 0x40 for byte in range(256))
+_VARIANT = bytes(byte & 0x3F | 0x80 for byte in range(256))
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction in which nobody else changes questions.
+
+    Writers take turns, a batch each. What one reads stays true until it commits, so counts are
+    exact and two writers cannot deadlock. SQLite's IMMEDIATE transactions already work that way.
+    """
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                # The server ends a frozen writer, which would otherwise hold up all the others.
+                cursor.execute(
+                    "SELECT set_config('idle_in_transaction_session_timeout', '60s', true),"
+                    " pg_advisory_xact_lock(%s)",
+                    [_WRITE_LOCK],
+                )
+        yield
+
+
+def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Insert rows of plain values (UUIDs in hexadecimal, times as UTC text); by COPY on PostgreSQL."""
+    if not rows:
+        return
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({_marks(columns)})", rows)
+
+
+def for_keys(sql: str, keys: Sequence[str], *first: Any) -> list[tuple[Any, ...]]:
+    """Run `sql`, whose `{keys}` stands for "is one of these hexadecimal keys", and give its rows."""
+    rows: list[tuple[Any, ...]] = []
+    with connection.cursor() as cursor:
+        for condition, parameters in _memberships(keys):
+            cursor.execute(sql.format(keys=condition), [*first, *parameters])
+            rows += cursor.fetchall() if cursor.description else []
+    return rows
+
+
+def random_ids(count: int) -> list[str]:
+    """Version 4 UUIDs in hexadecimal, ten times as fast as uuid.uuid4()."""
+    raw = bytearray(os.urandom(16 * count))
+    raw[6::16] = raw[6::16].translate(_VERSION_4)
+    raw[8::16] = raw[8::16].translate(_VARIANT)
+    return raw.hex(" ", 16).split()
+
+
+def _memberships(keys: Sequence[str]) -> Iterator[tuple[str, Sequence[str]]]:
+    if connection.vendor != "postgresql":
+        for start in range(0, len(keys), _SQLITE_PARAMETERS):
+            part = keys[start : start + _SQLITE_PARAMETERS]
+            yield f"IN ({_marks(part)})", part
+    elif keys:
+        yield "= ANY(%s)", ["{" + ",".join(keys) + "}"]
+
+
+def _marks(values: Sequence[str]) -> str:
+    return ", ".join(["%s"] * len(values))

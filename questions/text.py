@@ -1,0 +1,38 @@
+"""One spelling for each text, so that equal questions hash alike. Imports no Django."""
+
+import hashlib
+import html
+import re
+import unicodedata
+from html.entities import html5
+
+# Only whole entities: html.unescape alone would also turn the "&not" of "Ink&notes" into "¬".
+_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+# Controls, soft hyphens, zero-width spaces and direction marks. Joiners stay: emoji and Persian need them.
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f"
+    r"\u202a-\u202e\u2060-\u2069\ufeff\ufffe\uffff]"
+)
+
+
+def normalise(text: str) -> str:
+    """Decode entities, drop invisible characters, collapse spaces and compose accents.
+
+    Clean text comes back as it is. The form is NFC, since NFKC would turn "km²" into "km2".
+    """
+    if "&" in text or not text.isprintable():
+        previous = None
+        while text != previous:  # Pages escape twice: "&amp;amp;".
+            previous = text
+            text = _ENTITY.sub(_decode_entity, unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def text_hash(text: str) -> str:
+    """The de-duplication key of a normalised text: its SHA-256, in hexadecimal."""
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _decode_entity(match: re.Match[str]) -> str:
+    entity = match[0]
+    return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
