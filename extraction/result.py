@@ -57,6 +57,8 @@ class Result:
     model: str | None = None
     fell_back: bool = False
     """The default model could not be had, and `model` stood in for it."""
+    model_failed: bool = False
+    """The model is what failed, so the same page can be read again with no new visit."""
     seconds: dict[str, float] = field(default_factory=dict)
     compressed: str = ""
     prompt: str = ""
