@@ -1,0 +1,66 @@
+"""A page as it was fetched, the options for fetching one, and the limits on both."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from extraction.encoding import decode_page
+
+MAX_PAGE_BYTES = 20_000_000
+MAX_ELEMENTS = 500_000
+# Just under the 512 levels at which Chromium flattens a document, so both ways of loading refuse alike.
+MAX_DEPTH = 500
+USER_AGENT = "Versus/0.1 (automated page reader)"
+
+
+class FetchError(Exception):
+    """No page could be had. The message names the cause and holds no password."""
+
+
+class LimitError(FetchError):
+    """The page is past one of the stated limits, so trying again will not help."""
+
+
+@dataclass(frozen=True)
+class FetchOptions:
+    """How to fetch a page."""
+
+    wait_for: str | None = None
+    """A CSS selector that must be on the rendered page before it is read."""
+    timeout: float = 60.0
+    """Seconds for the whole visit."""
+    ca_file: str | Path | None = None
+    """Certificates to use beside the usual roots: a private root, or an intermediate that a server omits."""
+    proxy: str | None = field(default=None, repr=False)
+    """`http://user:password@host:port`."""
+    chromium: str | Path | None = None
+    """The browser's executable; found by itself when unset."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """One document, decoded. An HTTP error is a page too: `refusals.recognise` judges it."""
+
+    html: str = field(repr=False)
+    url: str | None = None
+    """Where the document came from, after redirects; None for a saved file."""
+    status: int = 200
+    retry_after: float | None = None
+    """Seconds that the site asked us to stay away."""
+
+    @classmethod
+    def from_file(cls, path: str | Path, url: str | None = None) -> Page:
+        """Read a saved page as it is, with no browser."""
+        try:
+            with open(path, "rb") as file:
+                content = file.read(MAX_PAGE_BYTES + 1)
+        except OSError as error:
+            raise FetchError(f"Cannot read {path}: {error.strerror}.") from error
+        check_size(len(content))
+        return cls(decode_page(content), url)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_PAGE_BYTES:
+        raise LimitError(f"The page is larger than the limit of {MAX_PAGE_BYTES // 1_000_000} MB.")

@@ -1,0 +1,172 @@
+"""What a page's own CSS hides, strikes through or enlarges, for pages read without a browser.
+
+The findings are written on the elements as the same marks that the browser leaves, so the rest of the
+library reads both alike. Only plain selectors are followed: tags, classes, ids and their ancestors.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+RENDERED = "data-versus-rendered"
+HIDDEN = "data-versus-hidden"
+STRUCK = "data-versus-struck"
+SIZE = "data-versus-size"
+APART = "data-versus-apart"
+RAISED = "data-versus-raised"
+VIEWPORT_WIDTH = 1280
+
+# Rules times elements can be made huge; past this many comparisons only `style` attributes count.
+_MAX_COMPARISONS = 1_000_000
+_PROPERTY = re.compile(
+    r"(?:^|;)\s*(display|visibility|opacity|text-decoration|font-size|vertical-align|left|top|text-indent|clip)"
+    r"(?:-line)?\s*:([^;]*)"
+)
+_COMPOUND = re.compile(r"(?:[a-zA-Z][\w-]*+)?(?:[.#][\w-]++)*+")
+_LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})(px|pt|r?em|%)?")
+_PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16, None: 1}
+
+
+class _Rule(NamedTuple):
+    rank: tuple[int, int, int]
+    path: list[tuple[str, frozenset[str]]]
+    """From the element outwards: how each step is joined to the next, and its names."""
+    properties: dict[str, str]
+
+
+def mark_styles(root: HtmlElement) -> None:
+    rules = _index_rules(root)
+    budget = _MAX_COMPARISONS
+    for element in root.iter("*"):
+        matched = []
+        if rules and budget > 0:
+            for rule in (rule for name in _names(element) for rule in rules.get(name, ())):
+                fits, steps = _matches(element, rule)
+                budget -= steps
+                if fits:
+                    matched.append(rule)
+        layers = [rule.properties for rule in sorted(matched, key=lambda rule: rule.rank)]
+        if inline := element.get("style"):
+            layers.append(_properties(inline))
+        if layers:
+            _mark(element, _cascade(layers))
+
+
+def _cascade(layers: list[dict[str, str]]) -> dict[str, str]:
+    declarations = sorted((item for layer in layers for item in layer.items()), key=lambda d: "!" in d[1])
+    return {name: value.partition("!")[0].strip() for name, value in declarations}
+
+
+def _mark(element: HtmlElement, style: dict[str, str]) -> None:
+    size = _pixels(style.get("font-size"))
+    if (
+        style.get("display") == "none"
+        or style.get("visibility") in ("hidden", "collapse")
+        # Containers are transparent until a script fades them in, and have no type size to close gaps.
+        or (len(element) == 0 and 0 in (size, _pixels(style.get("opacity"))))
+        or any((_pixels(style.get(side)) or 0) <= -999 for side in ("left", "top", "text-indent"))
+        or re.fullmatch(r"rect\((?:[01](?:px)?[ ,]*){4}\)", style.get("clip", ""))
+    ):
+        element.set(HIDDEN, "")
+    if "line-through" in style.get("text-decoration", ""):
+        element.set(STRUCK, "")
+    if style.get("display", "inline") not in ("inline", "none", "contents"):
+        element.set(APART, "")
+    if style.get("vertical-align") == "super":
+        element.set(RAISED, "")
+    if size:
+        element.set(SIZE, f"{size:.0f}")
+
+
+def _pixels(value: str | None) -> float | None:
+    match = _LENGTH.fullmatch(value or "")
+    return float(match[1]) * _PIXELS[match[2]] if match else None
+
+
+def _properties(declarations: str) -> dict[str, str]:
+    return {name: value.strip() for name, value in _PROPERTY.findall(declarations.lower())}
+
+
+def _index_rules(root: HtmlElement) -> dict[str, list[_Rule]]:
+    """Each rule under one name that its element must have."""
+    sheets = [
+        sheet.text or ""
+        for sheet in root.iter("style")
+        if _media_applies(sheet.get("media", "")) and next(sheet.iterancestors("noscript"), None) is None
+    ]
+    index = defaultdict(list)
+    for order, (selectors, body) in enumerate(rule for sheet in sheets for rule in _split_rules(sheet)):
+        if properties := _properties(body):
+            for selector in selectors.split(","):
+                if path := _path(selector):
+                    rank = selector.count("#"), selector.count("."), order
+                    index[min(path[0][1])].append(_Rule(rank, path, properties))
+    return index
+
+
+def _split_rules(css: str) -> Iterator[tuple[str, str]]:
+    pieces = re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", css, flags=re.DOTALL))
+    open_blocks: list[tuple[str, bool]] = []
+    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
+        applies = not open_blocks or open_blocks[-1][1]
+        if brace == "{":
+            head = text.rpartition(";")[2].strip()
+            enters = head.startswith("@layer") or (head.startswith("@media") and _media_applies(head))
+            open_blocks.append((head if applies else "", applies and enters))
+        elif open_blocks:
+            yield open_blocks.pop()[0], text
+
+
+def _media_applies(query: str) -> bool:
+    def holds(part: str) -> bool:
+        limits = re.findall(r"\(\s*(min|max)-width\s*:\s*([\w.]+)\s*\)", part)
+        if part.count("(") > len(limits) or re.search(r"\b(?:print|speech|not)\b", part):
+            return False
+        return all(((_pixels(size) or 0) <= VIEWPORT_WIDTH) == (kind == "min") for kind, size in limits)
+
+    return any(holds(part) for part in query.lower().split(","))
+
+
+def _path(selector: str) -> list[tuple[str, frozenset[str]]]:
+    path: list[tuple[str, frozenset[str]]] = []
+    joint = " "
+    for step in reversed(selector.replace(">", " > ").split()):
+        if step == ">":
+            joint = ">"
+            continue
+        if not _COMPOUND.fullmatch(step):
+            return []
+        names = re.findall(r"[.#]?[\w-]+", step)
+        path.append((joint, frozenset(name if name[0] in ".#" else name.lower() for name in names)))
+        joint = " "
+    return path
+
+
+def _names(element: HtmlElement) -> set[str]:
+    return {
+        str(element.tag),
+        f"#{element.get('id', '')}",
+        *(f".{c}" for c in element.get("class", "").split()),
+    }
+
+
+def _matches(element: HtmlElement, rule: _Rule) -> tuple[bool, int]:
+    """Whether the rule applies, and how many comparisons that took."""
+    if not rule.path[0][1] <= _names(element):
+        return False, 1
+    steps, ancestors = 1, element.iterancestors()
+    for joint, names in rule.path[1:]:
+        for ancestor in ancestors:
+            steps += 1
+            if names <= _names(ancestor):
+                break
+            if joint == ">":
+                return False, steps
+        else:
+            return False, steps
+    return True, steps
