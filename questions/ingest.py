@@ -104,7 +104,7 @@ def _store(drafts: list[Draft], run_id: UUID | None, counts: Counts) -> None:
     hashes = [draft.text_hash for draft in drafts]
     known = _find(hashes)
     seen = [question.id for question in known.values()]
-    storage.for_keys("UPDATE questions SET last_seen_at = %s WHERE id {keys}", seen, _utc(now))
+    storage.for_keys("UPDATE questions SET last_seen_at = %s WHERE id {keys}", seen, storage.timestamp(now))
 
     new: dict[str, revisions.Stored] = {}
     repeats = []
@@ -146,7 +146,7 @@ def _insert(new: dict[str, revisions.Stored], run_id: UUID | None, now: datetime
     pending = Status.PENDING_REVIEW.value
     option_ids = iter(storage.random_ids(sum(len(question.draft.options) for question in new.values())))
     moment, tick = now.astimezone(UTC).replace(tzinfo=None), timedelta(microseconds=1)
-    last_seen = _utc(now + tick * len(new))
+    last_seen = storage.timestamp(now + tick * len(new))
     questions, options = [], []
     for digest, (pk, _, draft) in new.items():
         moment += tick  # So that the review queue keeps the source's order.
@@ -155,10 +155,6 @@ def _insert(new: dict[str, revisions.Stored], run_id: UUID | None, now: datetime
             options.append((next(option_ids), pk, text, is_correct, position))
     storage.insert("questions", _QUESTION_COLUMNS, questions)
     storage.insert("question_options", _OPTION_COLUMNS, options)
-
-
-def _utc(moment: datetime) -> str:
-    return str(moment.astimezone(UTC).replace(tzinfo=None))
 
 
 def _hex(pk: UUID | str) -> str:

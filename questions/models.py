@@ -68,6 +68,10 @@ class Question(models.Model):
         self.text_hash = text_hash(self.text)
         super().save(*args, **kwargs)
 
+    @property
+    def open_reports(self) -> list[str]:
+        return [report.reason for report in self.reports.all() if report.settled_in is None]
+
     def as_draft(self) -> validation.Draft:
         options = self.options.all() if self.type == QuestionType.BINARY else ()
         return validation.Draft(
@@ -169,7 +173,7 @@ class Decision(models.Model):
     )
     revision = models.ForeignKey(Revision, models.SET_NULL, null=True, blank=True, related_name="+")
     action = models.CharField(_("action"), max_length=16, choices=Action)
-    # Names, not foreign keys: the record outlives the account. Empty when players' reports decided.
+    # A name, not a foreign key: the record outlives the account. Empty when players' reports decided.
     actor = models.CharField(_("who"), max_length=150, blank=True)
     at = models.DateTimeField(_("when"), default=timezone.now)
     previous_status = models.CharField(max_length=16, choices=Status, blank=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Any
 
 from django.db import connection, transaction
@@ -23,17 +24,12 @@ def writing() -> Iterator[None]:
     with transaction.atomic():
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
-                # The server ends a frozen writer, which would otherwise hold up all the others.
-                cursor.execute(
-                    "SELECT set_config('idle_in_transaction_session_timeout', '60s', true),"
-                    " pg_advisory_xact_lock(%s)",
-                    [_WRITE_LOCK],
-                )
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
         yield
 
 
 def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Insert rows of plain values (UUIDs in hexadecimal, times as UTC text); by COPY on PostgreSQL."""
+    """Insert rows of plain values (UUIDs in hexadecimal, times from `timestamp`); by COPY on PostgreSQL."""
     if not rows:
         return
     names = ", ".join(map(connection.ops.quote_name, columns))
@@ -54,6 +50,11 @@ def for_keys(sql: str, keys: Sequence[str], *first: Any) -> list[tuple[Any, ...]
             cursor.execute(sql.format(keys=condition), [*first, *parameters])
             rows += cursor.fetchall() if cursor.description else []
     return rows
+
+
+def timestamp(moment: datetime) -> str:
+    """A time as Django stores it in SQLite, and as its connections to PostgreSQL read it: in UTC."""
+    return str(moment.astimezone(UTC).replace(tzinfo=None))
 
 
 def random_ids(count: int) -> list[str]:

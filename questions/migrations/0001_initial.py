@@ -1,8 +1,35 @@
+import uuid
+from typing import Any
+
 import django.db.models.deletion
 import django.utils.timezone
-import uuid
 from django.conf import settings
 from django.db import migrations, models
+
+# SQLite gathers no statistics by itself, and without them it takes `status = ?` for as selective as a key.
+# These describe a large bank: rows in the index, then rows for each value of each leading run of columns.
+SQLITE_STATISTICS = [
+    ("questions", "questions_queue", "1000000 400000 1 1"),
+    ("questions", "questions_queue_category", "1000000 400000 50000 1 1"),
+    ("questions", "questions_run", "1000000 1000 500"),
+    ("questions", "questions_draw", "400000 1"),
+    ("questions", "questions_draw_type", "400000 200000 1"),
+    ("questions", "questions_draw_category", "400000 50000 1"),
+    ("questions", "questions_draw_both", "400000 50000 25000 1"),
+    ("question_revisions", "revisions_queue", "100000 30000 1 1"),
+]
+
+
+def tune(apps: Any, schema_editor: Any) -> None:
+    # Deferred, so that it follows the indexes.
+    later = schema_editor.deferred_sql
+    if schema_editor.connection.vendor == "postgresql":
+        # A hash has no language, and bytes compare several times as fast.
+        later.append('ALTER TABLE questions ALTER text_hash TYPE varchar(64) COLLATE "C"')
+    else:
+        later.append("ANALYZE sqlite_master")
+        later.extend(f"INSERT INTO sqlite_stat1 VALUES {row!r}" for row in SQLITE_STATISTICS)
+        later.append("ANALYZE sqlite_master")
 
 
 class Migration(migrations.Migration):
@@ -361,4 +388,5 @@ class Migration(migrations.Migration):
             model_name="served",
             constraint=models.UniqueConstraint(fields=("audience", "question"), name="served_once"),
         ),
+        migrations.RunPython(tune, migrations.RunPython.noop),
     ]

@@ -1,0 +1,84 @@
+"""The admin's forms. They only gather input: `validation` and `importing` judge it."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from questions import validation
+from questions.models import Question, QuestionType, Status
+from questions.selection import Selection
+
+
+class SelectionForm(forms.Form):
+    """A `Selection`, from a query string."""
+
+    status = forms.ChoiceField(choices=Status.choices, required=False)
+    type = forms.ChoiceField(choices=QuestionType.choices, required=False)
+    category = forms.CharField(max_length=validation.MAX_CATEGORY, required=False)
+    run = forms.UUIDField(required=False)
+    reported = forms.BooleanField(required=False)
+
+    def selection(self, **fixed: Any) -> Selection:
+        return Selection(**self.cleaned_data | fixed)
+
+
+class QuestionForm(forms.Form):
+    text = forms.CharField(
+        label=_("Question"), max_length=validation.MAX_TEXT, widget=forms.Textarea({"rows": 3})
+    )
+    category = forms.CharField(label=_("Category"), max_length=validation.MAX_CATEGORY)
+
+    def __init__(self, question: Question, data: Any = None) -> None:
+        draft = question.as_draft()
+        super().__init__(data, initial=draft.as_item(), label_suffix="")
+        self.option_count = 0
+        if question.type == QuestionType.NUMERIC:
+            self.fields["correct_value"] = forms.FloatField(label=_("Correct value"))
+            self.fields["unit"] = forms.CharField(label=_("Unit"), max_length=validation.MAX_UNIT)
+            self.fields["tolerance_percent"] = forms.FloatField(
+                label=_("Tolerance (%)"), min_value=0, max_value=100
+            )
+            return
+        options = [*draft.options, validation.Option("", False)][: validation.MAX_OPTIONS]
+        self.option_count = len(options)
+        for n, (text, is_correct) in enumerate(options):
+            self.fields[f"option_{n}"] = forms.CharField(
+                initial=text,
+                required=False,
+                max_length=validation.MAX_OPTION_TEXT,
+                widget=forms.TextInput({"aria-label": _("Option"), "placeholder": _("Another option")}),
+            )
+            self.fields[f"correct_{n}"] = forms.BooleanField(initial=is_correct, required=False)
+
+    def option_rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[f"option_{n}"], self[f"correct_{n}"]) for n in range(self.option_count)]
+
+    def short_fields(self) -> list[forms.BoundField]:
+        names = ("correct_value", "unit", "tolerance_percent", "category")
+        return [self[name] for name in names if name in self.fields]
+
+    def changes(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        options = [
+            {"text": data[f"option_{n}"], "is_correct": data[f"correct_{n}"]}
+            for n in range(self.option_count)
+            if data[f"option_{n}"]
+        ]
+        return data | {"options": options}
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label=_("CSV or JSON Lines file"),
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.jsonl,.ndjson,.json"}),
+    )
+    decimal = forms.ChoiceField(
+        label=_("Decimal separator"),
+        required=False,
+        choices=[
+            ("", _("Work it out from the file")),
+            (",", _("Comma: 1.234,5")),
+            (".", _("Point: 1,234.5")),
+        ],
+    )

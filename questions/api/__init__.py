@@ -1,0 +1,1 @@
+"""The HTTP routes: `serving` for players, `review` for moderators."""
