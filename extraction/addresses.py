@@ -71,7 +71,8 @@ class Boundary:
     public for the check and private for the connection.
     """
 
-    def __init__(self, *own_urls: str, resolver: Resolver | None = None) -> None:
+    def __init__(self, *own_urls: str, other_hosts: bool = True, resolver: Resolver | None = None) -> None:
+        self._other_hosts = other_hosts
         self._resolver = resolver or resolve
         self._addresses: dict[str, list[str]] = {}
         self._own_hosts = {_host(url) for url in own_urls}
@@ -81,6 +82,8 @@ class Boundary:
         if not (host := _host(url)):
             scheme = url.partition(":")[0][:20]
             raise ForbiddenAddressError(f"The page led to a '{scheme}:' URL that is not a web address.")
+        if not self._other_hosts and host not in self._own_hosts:
+            raise ForbiddenAddressError(f"The page led to {host}, and other hosts are turned off.")
         addresses = self._lookup(host)
         if host not in self._own_hosts and not may_reach(self._origin(), addresses):
             zone = max(map(zone_of, addresses)).name.lower()
@@ -114,4 +117,7 @@ def _host(url: str) -> str:
     if parts.scheme not in ("http", "https", "ws", "wss") or re.search(r"[\\\s]", parts.netloc):
         return ""
     host = parts.hostname or ""
-    return "" if "%" in host else host.rstrip(".")
+    try:
+        return "" if "%" in host else host.rstrip(".").encode("idna").decode()
+    except UnicodeError:
+        return ""

@@ -7,9 +7,13 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from extraction.languages import cldr, fold, split_tag
+from extraction.languages import cldr, fold, split_tag, word_set
 
-LANGUAGES = frozenset(["en", "es", "pt", "fr", "de", "it", "nl", "ca", "pl", "ru", "uk", "cs", "sv", "da", "nb", "fi", "ro", "hu", "el", "tr", "id"])
+LANGUAGES = word_set(
+    """
+    en es pt fr de it nl ca pl ru uk cs sv da nb fi ro hu el tr id
+    """
+)
 _MONTHS = (
     "january jan enero ene janeiro janvier janv januar gennaio gen januari gener stycznia sty styczen "
     "января янв январь січня січ січень ledna led leden tammikuuta tammikuu ianuarie ian ιανουαριου "

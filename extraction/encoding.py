@@ -41,10 +41,26 @@ def decode_page(content: bytes, declared: str | None = None) -> str:
 
     The bytes outrank the labels: other encodings are almost never valid UTF-8 by chance.
     """
-    labels = [declared.lower().rpartition("charset=")[2].split(";")[0]] if declared else []
-    labels += [label.decode() for label in _DECLARATION.findall(content[:16_384])]
-    text = _decode(content, [codec for label in labels if (codec := _legacy_codec(label))])
+    text = _decode(content, _declared_codecs(content, declared))
     return _ENCODED_TWICE.sub(_decode_again, text)
+
+
+def true_legacy_label(content: bytes, declared: str | None, text: str) -> str | None:
+    """The page's own label, if that names an encoding other than UTF-8 and gives `text`."""
+    for label in _labels(content, declared)[:1]:
+        if (codec := _legacy_codec(label)) and content.decode(codec, "replace") == text:
+            return label
+    return None
+
+
+def _labels(content: bytes, declared: str | None) -> list[str]:
+    header = (declared or "").lower().rpartition("charset=")[2].split(";")[0].strip("\"' ")
+    labels = [header] if header and "/" not in header else []
+    return labels + [label.decode() for label in _DECLARATION.findall(content[:16_384])]
+
+
+def _declared_codecs(content: bytes, declared: str | None) -> list[str]:
+    return [codec for label in _labels(content, declared) if (codec := _legacy_codec(label))]
 
 
 def decode_text(content: bytes) -> str:
@@ -88,7 +104,7 @@ def _wide_codec(content: bytes) -> str | None:
 
 def _legacy_codec(label: str) -> str | None:
     try:
-        name = codecs.lookup(label.strip("\"' ")).name
+        name = codecs.lookup(label).name
     except (LookupError, ValueError):
         return None
     name = _WIDER.get(name, name)

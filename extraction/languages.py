@@ -42,7 +42,9 @@ def guess_language(text: str, declared: str = "") -> str:
     scores = {name: sum(min(counts[word], 5) for word in words) for name, words in _WORDS_OF.items()}
     best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     if not declared:
-        return best if scores[best] >= max(3, 1.25 * scores[second]) else ""
+        # In a list of names, a few `de` and `la` make no language.
+        is_prose = 25 * sum(counts[word] for word in _WORDS_OF[best]) >= counts.total()
+        return best if is_prose and scores[best] >= max(3, 1.25 * scores[second]) else ""
     if declared in scores and scores[best] >= max(5, 2.5 * scores[declared]):
         return best
     return declared
@@ -73,3 +75,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

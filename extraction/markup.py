@@ -10,23 +10,36 @@ from urllib.parse import urlsplit
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-from extraction.languages import cldr, guess_language, split_tag
+from extraction.languages import cldr, guess_language, split_tag, word_set
 from extraction.page import MAX_DEPTH, MAX_ELEMENTS, LimitError, check_size
-from extraction.styles import APART, HIDDEN, RAISED, RENDERED, SIZE, STRUCK, mark_styles
+from extraction.styles import APART, HIDDEN, NARROW, RAISED, RENDERED, SIZE, STRUCK, mark_styles
 
-BLOCK_TAGS = frozenset(
-    ["address", "article", "aside", "blockquote", "body", "br", "button", "caption", "center", "dd", "details", "dialog", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hgroup", "hr", "html", "legend", "li", "main", "menu", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"]
+BLOCK_TAGS = word_set(
+    """
+    address article aside blockquote body br button caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol option
+    p pre section summary table tbody td tfoot th thead tr ul
+    """
 )
-_NEVER_SHOWN = frozenset(
-    ["head", "title", "script", "style", "template", "noscript", "noembed", "noframes", "iframe", "canvas", "audio", "video", "datalist", "desc", "metadata", "defs", "rp", "meta", "link"]
+_NEVER_SHOWN = word_set(
+    """
+    head title script style template noscript noembed noframes iframe canvas audio video datalist desc
+    metadata defs rp meta link
+    """
 )
 # What the common CSS frameworks call hidden at desktop width, for when their stylesheet is out of reach.
-_HIDING_CLASSES = frozenset(
-    ["hidden", "hide", "d-none", "is-hidden", "invisible", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "element-invisible", "sortkey", "sort-key", "show-for-small", "show-for-small-only", "show-for-sr", "visible-xs", "visible-phone", "visible-print", "hidden-lg", "hidden-desktop", "d-md-none", "d-lg-none", "md:hidden", "lg:hidden"]
+_HIDING_CLASSES = word_set(
+    """
+    hidden hide d-none is-hidden invisible sr-only visually-hidden visuallyhidden screen-reader-text
+    element-invisible sortkey sort-key show-for-small show-for-small-only show-for-sr visible-xs
+    visible-phone visible-print hidden-lg hidden-desktop d-md-none d-lg-none md:hidden lg:hidden
+    """
 )
 _SHOWN_ON_DESKTOP = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|inline|flex|grid|table)")
 _FOLDING_CLASSES = frozenset(["tab-pane", "tab-panel", "tabs-panel", "accordion-collapse", "panel-collapse"])
-_STRUCK_CLASS = re.compile(r"(?<![a-z])(?:line-?through|strike-?(?:through|out|d)|tachado|riscado)(?![a-z])")
+_STRUCK_CLASS = re.compile(
+    r"(?<![a-z:])(?<!no[-_])(?<!not-)(?:line-?through|strike-?(?:through|out|d)|tachado|riscado)(?![a-z])"
+)
 _CENTS_CLASS = re.compile(r"cents?\b|centavos|centimos|decimal|fraction|\bsup", re.IGNORECASE)
 _FOOTNOTE_CLASS = re.compile(r"\b(?:reference|footnote|noteref|fn)", re.IGNORECASE)
 _FOOTNOTE_TEXT = re.compile(r"\[[^\[\]]{1,30}\]|\(?[*†‡§]+\)?|\(\w{1,2}\)|\w\)|\d/")
@@ -56,7 +69,22 @@ def parse_html(html: str) -> HtmlElement:
     _start_body(root)
     if root.get(RENDERED) is None:
         mark_styles(root)
+    _reveal_content(root)
     return root
+
+
+def _reveal_content(root: HtmlElement) -> None:
+    """Unhide the page's own content where it is only waiting for a stylesheet, a script or a phone."""
+    main = root.xpath("//main | //*[@role='main']")
+    if len(main) == 1:
+        main[0].attrib.pop(HIDDEN, None)
+    if narrow := root.xpath(f"//*[@{NARROW}][not(ancestor::*[@{NARROW}])]"):
+        shown = set(visible_text(root).split())
+        for element in narrow:
+            words = set(visible_text(element).split())
+            # A phone's copy of what the desktop shows too would double every value.
+            if len(words - shown) >= max(20, len(words) / 2):
+                element.attrib.pop(HIDDEN, None)
 
 
 def _start_body(root: HtmlElement) -> None:

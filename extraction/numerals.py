@@ -47,6 +47,7 @@ _FRACTION = re.compile(rf"{_GAP}?([¼½¾⅛⅜⅝⅞])")
 _GROUPED = re.compile(r"\d{1,3}(?:_\d{3})+|\d{1,2}(?:_\d\d)+_\d{3}")  # Western, or Indian.
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _BRACKETED = re.compile(rf"\s*(?P<currency>{CURRENCY})?{_GAP}?\((?P<inside>[^()]{{1,60}})\)\s*")
+_OTHER = {".": ",", ",": "."}
 _NAMES = {".": "point", ",": "comma"}
 
 
@@ -65,6 +66,8 @@ class Convention:
     """What settled it: `locale`, `numbers` or `language`; else `nothing`, or `conflict` if they disagree."""
     accounting: bool = False
     """Brackets round an amount mean that it is negative."""
+    thousands_in_prices: str | None = None
+    """The language's group separator, if no price gainsays it: shops write `$3.499` beside size `9.5`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +136,7 @@ def infer_convention(
         locale = within.language
     language = locale or language or (within.language if within else None)
     lines = {line for text in ([texts] if isinstance(texts, str) else texts) for line in text.splitlines()}
-    votes, accounting = _survey(lines)
+    votes, in_prices, accounting = _survey(lines)
     if locale:
         check_locale(locale)
         return Convention(_decimal_of(locale), locale, "locale", accounting)
@@ -143,15 +146,19 @@ def infer_convention(
     if usual := _decimal_of(language):
         votes[usual] += 0.3 if within else 1
     loser, winner = sorted(votes, key=votes.__getitem__)
+    group = _OTHER.get(usual or "")
+    if group in in_prices or (within and not within.thousands_in_prices):
+        group = None
     if votes[winner] < 1:
         return Convention(None, language, "nothing", accounting)
     if votes[winner] < 3 * votes[loser]:
-        return Convention(None, language, "conflict", accounting)
-    return Convention(winner, language, source, accounting)
+        return Convention(None, language, "conflict", accounting, group)
+    return Convention(winner, language, source, accounting, group)
 
 
-def _survey(lines: set[str]) -> tuple[dict[str, float], bool]:
-    """Votes for each decimal separator, and whether brackets stand for minus signs."""
+def _survey(lines: set[str]) -> tuple[dict[str, float], set[str], bool]:
+    """Votes for each decimal separator, those seen in amounts, and whether brackets stand for minus signs."""
+    in_prices = set()
     weights: dict[tuple[str, str], float] = {}
     bracketed = plain = signed = 0
     for line in lines:
@@ -162,12 +169,14 @@ def _survey(lines: set[str]) -> tuple[dict[str, float], bool]:
             plain += alone and not in_brackets
             signed += number.value < 0 and not in_brackets
             if vote := _vote(number, alone):
+                if number.currency or not re.fullmatch(r"\d+[.,]\d", number.digits):
+                    in_prices.update(vote[0] if vote[1] > 1 else "")
                 key = vote[0], number.digits
                 weights[key] = max(vote[1], weights.get(key, 0))
     votes = {".": 0.0, ",": 0.0}
     for (separator, _), weight in weights.items():
         votes[separator] += weight
-    return votes, 2 <= bracketed < plain and not signed
+    return votes, in_prices, 2 <= bracketed < plain and not signed
 
 
 def _vote(number: Number, alone: bool) -> tuple[str, float] | None:
@@ -176,7 +185,7 @@ def _vote(number: Number, alone: bool) -> tuple[str, float] | None:
         return None
     if len(marks) > 1:
         only_groups = marks[0] == marks[-1]
-        return ({".": ",", ",": "."}[marks[0]] if only_groups else marks[-1]), 4
+        return (_OTHER[marks[0]] if only_groups else marks[-1]), 4
     if number.currency or number.percent or number.power:
         return marks[0], 3
     if len(number.digits.rpartition(marks[0])[2]) > 2:
@@ -215,6 +224,8 @@ def _read(text: str, token: re.Match[str], taken: int, convention: Convention) -
         value, end = Decimal(digits + str(unicodedata.numeric(fraction[1]))[1:]), fraction.end()
 
     language = split_tag(convention.language)[0]
+    if "." in digits and convention.decimal == "." and re.match(r"B\b", text[end : end + 2]):
+        language = "en"  # `21.18B` is written the English way, whatever the words round it.
     if exponent := _EXPONENT.match(text, end):
         shift, power = int("".join(exponent.groups("")).translate(_LOWER)), 0
         end, doubt = exponent.end(), None
@@ -282,6 +293,9 @@ def _choose(
     thousands, fraction = Decimal(_only_digits(digits)), Decimal(digits.replace(",", "."))
     value, other = (fraction, thousands) if mark == convention.decimal else (thousands, fraction)
     language, region = split_tag(convention.language)
+    is_price = currency and currency not in POINT_CURRENCIES
+    if is_price and mark == convention.thousands_in_prices:
+        return thousands, None, None
     if convention.decimal is None and convention.source == "conflict":
         why = "the page's other numbers and its language do not agree on the decimal separator"
     elif convention.decimal is None:

@@ -17,6 +17,10 @@ USER_AGENT = "Versus/0.1 (automated page reader)"
 class FetchError(Exception):
     """No page could be had. The message names the cause and holds no password."""
 
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
 
 class LimitError(FetchError):
     """The page is past one of the stated limits, so trying again will not help."""
@@ -36,6 +40,8 @@ class FetchOptions:
     """`http://user:password@host:port`."""
     chromium: str | Path | None = None
     """The browser's executable; found by itself when unset."""
+    other_hosts: bool = True
+    """Whether the page may load from, or redirect to, any host but its own."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Page:
     def from_file(cls, path: str | Path, url: str | None = None) -> Page:
         """Read a saved page as it is, with no browser."""
         try:
-            with open(path, "rb") as file:
+            with Path(path).open("rb") as file:
                 content = file.read(MAX_PAGE_BYTES + 1)
         except OSError as error:
             raise FetchError(f"Cannot read {path}: {error.strerror}.") from error

@@ -19,16 +19,20 @@ STRUCK = "data-versus-struck"
 SIZE = "data-versus-size"
 APART = "data-versus-apart"
 RAISED = "data-versus-raised"
+NARROW = "data-versus-narrow"
+"""Hidden only because the window is wide."""
 VIEWPORT_WIDTH = 1280
 
 # Rules times elements can be made huge; past this many comparisons only `style` attributes count.
 _MAX_COMPARISONS = 1_000_000
 _PROPERTY = re.compile(
-    r"(?:^|;)\s*(display|visibility|opacity|text-decoration|font-size|vertical-align|left|top|text-indent|clip)"
+    r"(?:^|;)\s*(display|visibility|opacity|text-decoration|font-size|vertical-align|left|top|text-indent|clip"
+    r"|transform|transition|animation|height|max-height|overflow)"
     r"(?:-line)?\s*:([^;]*)"
 )
 _COMPOUND = re.compile(r"(?:[a-zA-Z][\w-]*+)?(?:[.#][\w-]++)*+")
 _LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})(px|pt|r?em|%)?")
+_FADING_IN = frozenset(["transform", "transition", "animation"])
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16, None: 1}
 
 
@@ -67,12 +71,15 @@ def _mark(element: HtmlElement, style: dict[str, str]) -> None:
     if (
         style.get("display") == "none"
         or style.get("visibility") in ("hidden", "collapse")
-        # Containers are transparent until a script fades them in, and have no type size to close gaps.
-        or (len(element) == 0 and 0 in (size, _pixels(style.get("opacity"))))
+        or (size == 0 and len(element) == 0)  # On a container it only closes the gaps between its children.
+        or (_pixels(style.get("opacity")) == 0 and _FADING_IN.isdisjoint(style))
+        or (style.get("overflow") == "hidden" and 0 in map(_pixels, map(style.get, ("height", "max-height"))))
         or any((_pixels(style.get(side)) or 0) <= -999 for side in ("left", "top", "text-indent"))
         or re.fullmatch(r"rect\((?:[01](?:px)?[ ,]*){4}\)", style.get("clip", ""))
     ):
         element.set(HIDDEN, "")
+    if style.get("display") == "none" and "narrow" in style:
+        element.set(NARROW, "")
     if "line-through" in style.get("text-decoration", ""):
         element.set(STRUCK, "")
     if style.get("display", "inline") not in ("inline", "none", "contents"):
@@ -100,8 +107,10 @@ def _index_rules(root: HtmlElement) -> dict[str, list[_Rule]]:
         if _media_applies(sheet.get("media", "")) and next(sheet.iterancestors("noscript"), None) is None
     ]
     index = defaultdict(list)
-    for order, (selectors, body) in enumerate(rule for sheet in sheets for rule in _split_rules(sheet)):
+    for order, (selectors, body, media) in enumerate(rule for css in sheets for rule in _split_rules(css)):
         if properties := _properties(body):
+            if "min-width" in media and "display" in properties:
+                properties["narrow"] = ""
             for selector in selectors.split(","):
                 if path := _path(selector):
                     rank = selector.count("#"), selector.count("."), order
@@ -109,7 +118,8 @@ def _index_rules(root: HtmlElement) -> dict[str, list[_Rule]]:
     return index
 
 
-def _split_rules(css: str) -> Iterator[tuple[str, str]]:
+def _split_rules(css: str) -> Iterator[tuple[str, str, str]]:
+    """Selectors, declarations and the enclosing `@media` of each rule that applies on a desktop screen."""
     pieces = re.split(r"([{}])", re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", css, flags=re.DOTALL))
     open_blocks: list[tuple[str, bool]] = []
     for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
@@ -119,7 +129,8 @@ def _split_rules(css: str) -> Iterator[tuple[str, str]]:
             enters = head.startswith("@layer") or (head.startswith("@media") and _media_applies(head))
             open_blocks.append((head if applies else "", applies and enters))
         elif open_blocks:
-            yield open_blocks.pop()[0], text
+            selectors = open_blocks.pop()[0]
+            yield selectors, text, open_blocks[-1][0] if open_blocks else ""
 
 
 def _media_applies(query: str) -> bool:

@@ -1,0 +1,128 @@
+"""Recognising a page that stands in for the real one: a block, a challenge, maintenance or an error.
+
+Words alone prove nothing, since articles quote them and banners announce them. They count where the page
+has little else to say: the less prominent the words, the emptier the page must be.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Literal
+
+from lxml.html import HtmlElement
+
+from extraction.languages import fold
+from extraction.markup import is_visible, lay_out, parse_html, visible_text
+from extraction.numerals import find_numbers
+from extraction.page import Page
+from extraction.refusal_signs import CHALLENGE_MARKUP, HEADLINES, PHRASES
+
+_BLOCKING_STATUSES = frozenset([401, 403, 418, 429, 451, 999])
+_FRAME = (
+    "//nav | //footer | //aside | //a | //header[not(.//h1)] | //*[@role='navigation' or @role='contentinfo']"
+)
+_QUOTED = re.compile(r'["“„«][^"“”«»\n]{1,120}["”“»]')
+_LONGEST_NOTICE = 2_000
+_LONGEST_UNTITLED_NOTICE = 500
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: Literal["blocked", "failed"]
+    """`blocked`: the site is turning us away, so stay away for long. `failed`: an ordinary error."""
+    reason: str
+
+
+def recognise(page: Page, root: HtmlElement | None = None) -> Refusal | None:
+    """Why this page holds no data, or None for an ordinary page. Pass its tree if it is already parsed."""
+    kind, quote = _find_notice(parse_html(page.html) if root is None else root) or ("", "")
+    notice = f"The site answered with {kind}: {quote[:120]!r}."
+    if not 200 <= page.status < 300:
+        phrase = next((known.phrase for known in HTTPStatus if known == page.status), "")
+        reason = f"The site answered HTTP {page.status} {phrase}".strip()
+        if kind in ("a block page", "a challenge page"):
+            return Refusal("blocked", f"{reason} with {kind}: {quote[:120]!r}.")
+        return Refusal("blocked" if page.status in _BLOCKING_STATUSES else "failed", f"{reason}.")
+    if not kind:
+        return None
+    return Refusal("failed" if kind == "a page-not-found notice" else "blocked", notice)
+
+
+def _find_notice(root: HtmlElement) -> tuple[str, str] | None:
+    """The kind of notice and the line that shows it."""
+    content = _content(root)
+    if len(content) > _LONGEST_NOTICE:
+        return None
+    figures = _count_figures(content)
+    if figures > 2:
+        return None
+    # A challenge hides its heading until its script runs, so on an empty page hidden ones count too.
+    headings = [
+        visible_text(heading)
+        for heading in root.xpath("(//h1 | //h2)[position() <= 4]")
+        if len(content) < 100 or is_visible(heading)
+    ]
+    is_article = bool(root.xpath("//meta[@property='og:type'][@content='article'] | //article//time"))
+    headlines = [root.findtext(".//title") or "", *headings]
+    if not is_article and (notice := _in_headlines(headlines, bare=not figures)):
+        return notice
+    if figures or is_article:
+        return None
+    found = [
+        (kind, line, match[0])
+        for line in content.splitlines()
+        for kind, phrases in PHRASES.items()
+        for match in phrases.finditer(_plain(line))
+    ]
+    if found and (len(content) <= _LONGEST_UNTITLED_NOTICE or len({words for *_, words in found}) >= 3):
+        return found[0][:2]
+    if len(content) < 200 and not re.search(r"\d", content):
+        for value in root.xpath("//@id | //iframe/@src | //script/@src | //form/@action"):
+            if marker := CHALLENGE_MARKUP.search(value):
+                return "a challenge page", marker[0]
+    return None
+
+
+def _in_headlines(headlines: list[str], bare: bool) -> tuple[str, str] | None:
+    for headline in headlines:
+        for part in re.split(r"\s[-–—|·:]+\s|\n", headline):
+            words = _plain(part).strip(" .!¡…")
+            for kind, phrases in PHRASES.items():
+                match = phrases.search(words)
+                # `Access denied` is a notice; `How to mend an access denied error` is an article.
+                if (
+                    match
+                    and (match.start() <= 12 or match.end() == len(words))
+                    and len(words) <= len(match[0]) + 30
+                ):
+                    return kind, " ".join(headline.split())
+                if bare and HEADLINES[kind].fullmatch(words):
+                    return kind, " ".join(headline.split())
+    return None
+
+
+def _content(root: HtmlElement) -> str:
+    """The visible text without the site's menus and footer; cut short once it is too long for a notice."""
+    layout, frame = lay_out(root), set(root.xpath(_FRAME))
+    ends = [*layout.starts[1:], len(layout.text)]
+    content = ""
+    for start, end, element in zip(layout.starts, ends, layout.elements, strict=False):
+        if element not in frame and frame.isdisjoint(element.iterancestors()):
+            content += layout.text[start:end]
+            if len(content) > _LONGEST_NOTICE:
+                break
+    return content
+
+
+def _count_figures(content: str) -> int:
+    """Prices, rates and the like. A notice has codes, addresses and versions, but none of those."""
+    return sum(
+        bool(number.currency or number.percent or number.power or re.search(r"[.,]\d\d", number.digits))
+        for number in find_numbers(re.sub(r"\S*[/#=]\d\S*|\d+\.\d+\.\d+\S*|(?i:error) [\d.]+", "", content))
+    )
+
+
+def _plain(line: str) -> str:
+    return " ".join(fold(_QUOTED.sub(" ", line).replace("’", "'").replace("ß", "ss")).split())
