@@ -1,0 +1,1 @@
+"""Spiders, their runs, and the crawl that turns pages into questions."""

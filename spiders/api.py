@@ -1,0 +1,157 @@
+"""The specification's three routes, and two more for a run's detail and its cancellation."""
+
+from datetime import UTC
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from spiders import catalog, runs
+from spiders.models import Spider, SpiderRun, SpiderStatus
+from versus.core.api import Conflict, IsAdmin
+from versus.core.models import RunStatus
+
+MAX_RUNS = 1000
+
+
+def _moment(source: str, **options: Any) -> serializers.DateTimeField:
+    return serializers.DateTimeField(source=source, default_timezone=UTC, **options)
+
+
+class _OneOf(serializers.CharField):
+    """A fixed set of words, described in place: the schema has several sets called "status"."""
+
+
+def _one_of(words: list[str]) -> serializers.CharField:
+    return extend_schema_field({"type": "string", "enum": words})(_OneOf())
+
+
+class SpiderRunResponseSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    startedAt = _moment("started_at")
+    finishedAt = _moment("finished_at", allow_null=True)
+    questionsInserted = serializers.IntegerField(source="questions_inserted")
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        # Not a class attribute: serializers already have an `errors`.
+        return super().get_fields() | {"errors": serializers.IntegerField()}
+
+
+class SpiderResponseSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    targetUrl = serializers.CharField(source="target_url", allow_blank=True)
+    status = _one_of(SpiderStatus.values)
+    lastRunAt = _moment("last_run_at", allow_null=True)
+    lastRun = SpiderRunResponseSerializer(source="last_run", allow_null=True)
+
+
+class SpiderRunSampleSerializer(serializers.Serializer):
+    reason = serializers.CharField()
+    message = serializers.CharField()
+    sample = serializers.CharField(allow_blank=True)
+
+
+class SpiderRunDetailSerializer(SpiderRunResponseSerializer):
+    spider = serializers.CharField(source="spider.name")
+    status = _one_of(RunStatus.values)
+    reason = serializers.CharField(allow_blank=True)
+    startedBy = serializers.CharField(source="started_by", allow_blank=True)
+    pages = serializers.IntegerField()
+    found = serializers.IntegerField()
+    duplicate = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    rejected = serializers.IntegerField()
+    droppedFrom = serializers.IntegerField(source="dropped_from", allow_null=True)
+    reasons = serializers.DictField(child=serializers.IntegerField())
+    samples = SpiderRunSampleSerializer(many=True)
+    log = serializers.CharField(allow_blank=True)
+
+
+class _Slice(serializers.Serializer):
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_RUNS, default=MAX_RUNS)
+    offset = serializers.IntegerField(min_value=0, max_value=2**31, default=0)
+
+
+@extend_schema(tags=["spiders"])
+class _AdminView(APIView):
+    permission_classes = (IsAdmin,)
+
+
+class Spiders(_AdminView):
+    @extend_schema(operation_id="spiders_list", responses=SpiderResponseSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Every spider, with its state and its last run."""
+        catalog.sync()
+        return Response(SpiderResponseSerializer(runs.listed_spiders(), many=True).data)
+
+
+class Start(_AdminView):
+    @extend_schema(operation_id="spiders_run", request=None, responses={202: SpiderRunResponseSerializer})
+    def post(self, request: Request, name: str) -> Response:
+        """Queue a run. 404 if there is no such spider, 409 if it is already running."""
+        try:
+            run = runs.start(_spider(name), by=request.user.get_username())
+        except runs.AlreadyRunning as error:
+            raise Conflict(str(error)) from None
+        return Response(SpiderRunResponseSerializer(run).data, status=202)
+
+
+class History(_AdminView):
+    @extend_schema(
+        operation_id="spiders_runs",
+        parameters=[
+            _Slice,
+            OpenApiParameter("Link", location="header", response=[200], description="The next page, if any."),
+        ],
+        responses=SpiderRunResponseSerializer(many=True),
+    )
+    def get(self, request: Request, name: str) -> Response:
+        """A spider's runs, the newest first."""
+        spider = _spider(name)
+        wanted = _Slice(data=request.query_params)
+        wanted.is_valid(raise_exception=True)
+        limit, offset = wanted.validated_data["limit"], wanted.validated_data["offset"]
+        runs.expire()
+        found = list(spider.runs.defer("log", "faults")[offset : offset + limit + 1])
+        response = Response(SpiderRunResponseSerializer(found[:limit], many=True).data)
+        if len(found) > limit:
+            response["Link"] = f'<?limit={limit}&offset={offset + limit}>; rel="next"'
+        return response
+
+
+class Detail(_AdminView):
+    @extend_schema(operation_id="spiders_run_detail", responses=SpiderRunDetailSerializer)
+    def get(self, request: Request, name: str, id: UUID) -> Response:
+        """One run: its state, counts, the reasons for its errors with samples, and its log."""
+        return Response(SpiderRunDetailSerializer(_run(name, id)).data)
+
+
+class Cancel(_AdminView):
+    @extend_schema(operation_id="spiders_run_cancel", request=None, responses=SpiderRunDetailSerializer)
+    def post(self, request: Request, name: str, id: UUID) -> Response:
+        """Stop a run. The questions that it has stored stay. 409 if it has already ended."""
+        run = _run(name, id)
+        if not runs.cancel(run, by=request.user.get_username()):
+            raise Conflict("The run has already ended.")
+        return Response(SpiderRunDetailSerializer(run).data)
+
+
+def _spider(name: str) -> Spider:
+    spider = catalog.find(name)
+    if spider is None:
+        raise NotFound("There is no spider of that name.")
+    return spider
+
+
+def _run(name: str, run_id: UUID) -> SpiderRun:
+    runs.expire()
+    run = _spider(name).runs.filter(pk=run_id).first()
+    if run is None:
+        raise NotFound("The spider has no such run.")
+    return run

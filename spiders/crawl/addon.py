@@ -1,0 +1,24 @@
+"""Installs the components that every crawl has."""
+
+from scrapy.settings import Settings
+
+from spiders.crawl import logs
+
+_COMPONENTS = {
+    "EXTENSIONS": {"spiders.crawl.witness.Witness": 0},
+    "DOWNLOADER_MIDDLEWARES": {
+        "spiders.crawl.saved.SavedPage": 10,
+        "spiders.crawl.guard.AddressGuard": 60,  # After the offsite filter, before robots.txt is fetched.
+        "spiders.crawl.patience.Patience": 120,
+    },
+    "SPIDER_MIDDLEWARES": {"spiders.crawl.guard.Provenance": 10, "spiders.crawl.saved.SavedStart": 20},
+}
+
+
+class Guards:
+    def update_settings(self, settings: Settings) -> None:
+        logs.make_safe()
+        settings.set("DOWNLOADER", "spiders.crawl.witness.WatchedDownloader", priority="addon")
+        for group, components in _COMPONENTS.items():
+            for component, order in components.items():
+                settings[group].setdefault(component, order)

@@ -1,0 +1,67 @@
+"""One crawl through CrawlerRunner. Twisted's reactor cannot restart, so it is this process's only one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from scrapy import signals
+from scrapy.crawler import CrawlerRunner
+from scrapy.settings import Settings
+from scrapy.utils.log import configure_logging
+from scrapy.utils.misc import build_from_crawler, load_object
+from scrapy.utils.reactor import install_reactor
+from twisted.python.failure import Failure
+
+from spiders.crawl.witness import witness_of
+from spiders.errors import UnknownSpider
+from versus.core.children import serve
+
+
+def crawl(
+    name: str,
+    overrides: Mapping[str, Any],
+    urls: Sequence[str] = (),
+    on_item: Callable[..., None] | None = None,
+) -> tuple[str, str]:
+    """Run a spider to its end, and give the run's status and the reason. Raises `UnknownSpider`."""
+    settings = Settings()
+    settings.setmodule("spiders.settings", priority="project")
+    settings.setdict(dict(overrides), priority="cmdline")
+    configure_logging(settings)
+    install_reactor(settings["TWISTED_REACTOR"])
+    from twisted.internet import reactor
+
+    runner = CrawlerRunner(settings)
+    crawler = runner.create_crawler(name)
+    if on_item:
+        crawler.signals.connect(on_item, signals.item_scraped)
+    # CrawlerRunner, unlike CrawlerProcess, leaves the resolver to its caller.
+    resolver = load_object(settings["TWISTED_DNS_RESOLVER"])
+    build_from_crawler(resolver, crawler, reactor=reactor).install_on_reactor()
+
+    endings: list[Failure | None] = []
+
+    def begin() -> None:
+        done = runner.crawl(crawler, **({"start_urls": list(urls)} if urls else {}))
+        done.addBoth(endings.append).addBoth(lambda _: reactor.stop())
+
+    reactor.callWhenRunning(begin)
+    # SIGTERM then ends the process at once, which loses nothing that was committed.
+    reactor.run(installSignalHandlers=False)
+    if not endings:
+        return "CANCELLED", "it was interrupted"
+    if failure := endings[0]:
+        failure.raiseException()
+    return witness_of(crawler).verdict(crawler.stats.get_value("finish_reason"))
+
+
+def main(order: dict[str, Any]) -> tuple[str, str]:
+    try:
+        return crawl(
+            order["spider"], {"VERSUS_RUN": order["run"], "VERSUS_PAGE": order["page"]}, order["urls"]
+        )
+    except UnknownSpider as error:
+        return "FAILED", str(error)
+
+
+if __name__ == "__main__":
+    serve(main)

@@ -1,0 +1,42 @@
+"""A crawl's log: short, and with no secret in it."""
+
+import logging
+
+from versus.core.children import LOG_CHARACTERS
+from versus.core.redaction import SafeFormatter
+
+_FORMATTER = SafeFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s", "%Y-%m-%d %H:%M:%S")
+# They list components and, worse, every overridden setting, passwords included.
+_TALKATIVE = ("axes", "scrapy.addons", "scrapy.crawler", "scrapy.middleware", "scrapy.extensions.memusage")
+
+
+def make_safe() -> None:
+    """Call once Scrapy has installed its handler, and again whenever it replaces it."""
+    for name in _TALKATIVE:
+        logging.getLogger(name).setLevel(logging.WARNING)
+    for handler in logging.root.handlers:
+        handler.setFormatter(_FORMATTER)
+
+
+class LogTail(logging.Handler):
+    """The end of the log so far. It is stored as the crawl goes, so a killed run has one too."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.INFO)
+        self.setFormatter(_FORMATTER)
+        self._text = self._told = ""
+        logging.root.addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            self._text = f"{self._text}{self.format(record)}\n"[-LOG_CHARACTERS:]
+        except Exception:
+            self.handleError(record)
+
+    def text(self) -> str:
+        return self._text
+
+    def news(self) -> dict[str, str]:
+        """The run's `log` field, if it has changed since the last call."""
+        told, self._told = self._told, self._text
+        return {} if told is self._told else {"log": self._told}

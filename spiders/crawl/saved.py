@@ -1,0 +1,53 @@
+"""`--from-file`: the spider reads a saved page, and nothing is downloaded."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, NotConfigured
+from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
+
+from extraction.encoding import decode_page
+from spiders.crawl.witness import NotNeeded
+
+
+class _WithSavedPage:
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.get("VERSUS_PAGE"):
+            raise NotConfigured
+        self._path = Path(crawler.settings["VERSUS_PAGE"]).absolute()
+        self._limit = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class SavedStart(_WithSavedPage):
+    """A spider middleware: the page goes where the spider's first request would have gone."""
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Request]:
+        first = await anext((request async for request in start if isinstance(request, Request)), None)
+        url = self._path.as_uri()
+        yield (first or Request(url)).replace(url=url, dont_filter=True)
+
+
+class SavedPage(_WithSavedPage):
+    """A downloader middleware that answers that one request, and drops every other."""
+
+    _served = False
+
+    def process_request(self, request: Request) -> Response:
+        if self._served:
+            raise NotNeeded("a saved page's links are not followed")
+        self._served = True
+        request.meta.update(dont_redirect=True)
+        if self._limit and self._path.stat().st_size > self._limit:
+            raise IgnoreRequest(f"the file is larger than the limit of {self._limit} bytes")
+        text = decode_page(self._path.read_bytes())
+        kind: type[TextResponse] = XmlResponse if self._path.suffix.lower() == ".xml" else HtmlResponse
+        if text.lstrip().startswith(("{", "[")):
+            kind = TextResponse
+        return kind(request.url, body=text, encoding="utf-8", request=request)

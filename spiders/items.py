@@ -1,0 +1,16 @@
+"""The item that a spider yields for each question."""
+
+import scrapy
+
+
+class QuestionItem(scrapy.Item):
+    """One trivia question. The pipeline validates it; nothing is checked here."""
+
+    text = scrapy.Field()  # The whole question. Its SHA-256 is the key for de-duplication.
+    type = scrapy.Field()  # "NUMERIC" or "BINARY".
+    category = scrapy.Field()  # Free text: "RRSS", "FOOTBALL", "GEO"...
+    source_url = scrapy.Field()
+    correct_value = scrapy.Field()  # NUMERIC: above zero.
+    unit = scrapy.Field()  # NUMERIC: "suscriptores", "goles", "km"...
+    tolerance_percent = scrapy.Field()  # NUMERIC: 5 if left out.
+    options = scrapy.Field()  # BINARY: [{"text": str, "is_correct": bool}, ...].

@@ -1,0 +1,57 @@
+"""The little Spanish grammar that filling a question template needs."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from babel.numbers import get_currency_name, is_currency
+
+# Marks the words that we add, so that a name such as "El Salvador" or "a el" in a title is left alone.
+_OURS = "\x00"
+_SOUNDS_LIKE_O = r"[«\"']?(?:h?[oóòöô]|8|11(?!\d))"
+_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "$": "USD", "US$": "USD", "R$": "BRL", "₹": "INR"}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Who or what a row is about: "Reino Unido" as an option, "el Reino Unido" in a sentence."""
+
+    name: str
+    article: str = ""  # The words before the name: "el", "las", "el río".
+    quoted: bool = False  # Titles of works go in angle quotes.
+    note: str = ""  # What tells it from its namesakes, in brackets after the name.
+    kind: str = ""  # Only subjects of one kind are compared: "a re-release or a film" answers itself.
+
+    @property
+    def option(self) -> str:
+        return f"{self.name} ({self.note})" if self.note else self.name
+
+    def __str__(self) -> str:
+        name = f"«{self.name}»" if self.quoted else self.name
+        return " ".join(filter(None, [self.article, name, self.note and f"({self.note})"]))
+
+
+def fill(template: str, fields: Mapping[str, object]) -> str:
+    """Fill a template, with the contractions "del" and "al", and "u" for "o" before an o sound."""
+    marked = {name: _OURS + str(value) for name, value in fields.items()}
+    text = template.format_map(marked)
+    text = re.sub(rf"\bde {_OURS}el ", "del ", text)
+    text = re.sub(rf"\ba {_OURS}el ", "al ", text)
+    text = re.sub(rf" o {_OURS}(?={_SOUNDS_LIKE_O})", " u ", text, flags=re.IGNORECASE)
+    return " ".join(text.replace(_OURS, "").split())
+
+
+def fold(text: str) -> str:
+    """Text for comparing: no case, accents or odd spaces, and "km²" as "km2"."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    kept = (letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
+    return " ".join("".join(kept).split())
+
+
+def currency_name(sign: str) -> str:
+    """A currency as a unit: "euros" for "€"."""
+    code = _CURRENCY_SIGNS.get(sign, sign)
+    if code == "USD":
+        return "dólares"
+    return get_currency_name(code, count=2, locale="es") if is_currency(code) else sign.lower()

@@ -1,0 +1,141 @@
+"""A run's life, from the request to its end. The API, the admin, the command line and tasks call this."""
+
+import logging
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django.db import Error as DatabaseFault
+from django.db import IntegrityError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from spiders.conf import crawl_config
+from spiders.models import Spider, SpiderRun, SpiderStatus
+from versus.core import alerts
+from versus.core.children import ChildResult, Ending, supervise
+from versus.core.config import config
+from versus.core.dispatch import wake
+from versus.core.models import RunStatus
+from versus.core.redaction import printable, redact
+
+log = logging.getLogger(__name__)
+
+
+class AlreadyRunning(Exception):
+    def __init__(self, spider: Spider) -> None:
+        super().__init__(f"The spider {spider.name} is already running.")
+
+
+def start(spider: Spider, by: str) -> SpiderRun:
+    """Queue a run for a worker. Raises `AlreadyRunning`."""
+    _make_way(spider)
+    with transaction.atomic():
+        run = _create(spider, started_by=by)
+        wake("spiders.crawl", str(run.pk))
+    return run
+
+
+def start_here(spider: Spider, by: str, source: str = "") -> SpiderRun:
+    """Make a run that this process holds from the start, so that no worker can take it."""
+    _make_way(spider)
+    with transaction.atomic():
+        run = _create(spider, started_by=by, source=printable(redact(source)))
+        run.claim()
+    return run
+
+
+def carry_out(
+    run: SpiderRun, *, page: Path | None = None, urls: Sequence[str] = (), echo: bool = False
+) -> None:
+    """Crawl in a supervised child, and end the run, which the caller has claimed."""
+    folder = config().scraper_dir
+    try:
+        child = supervise(
+            "spiders.crawl.child",
+            {"spider": run.spider.name, "run": str(run.pk), "page": page and str(page), "urls": list(urls)},
+            timeout=crawl_config().timeout,
+            alive=run.keep_alive,
+            cwd=folder if folder and folder.is_dir() else None,
+            echo=echo,
+        )
+    except Exception as error:
+        log.exception("Could not start the crawl of %s", run.spider)
+        child = ChildResult(Ending.CRASHED, None, f"its process could not be started: {error}", "")
+    status, reason = child.value if child.ending is Ending.RETURNED else (RunStatus.FAILED, child.problem)
+    conclude(run, RunStatus(status), reason, child.log)
+
+
+def conclude(run: SpiderRun, status: RunStatus, reason: str, output: str) -> None:
+    """End a run and keep its log. A database that is down is waited for as long as a lease lasts."""
+    give_up = time.monotonic() + config().lease_seconds
+    while True:
+        try:
+            if not run.finish(status, reason, log=output):  # Cancelled or expired: that verdict stands.
+                SpiderRun.objects.filter(pk=run.pk).update(log=output)
+            return
+        except DatabaseFault:
+            if time.monotonic() > give_up:
+                raise
+            connection.close()
+            time.sleep(1)
+
+
+def cancel(run: SpiderRun, by: str) -> bool:
+    """End a run now; its process follows within seconds. False if it had ended. What it stored stays."""
+    return run.abort(RunStatus.CANCELLED, f"cancelled by {by}")
+
+
+def accept_drop(run: SpiderRun) -> None:
+    """Take a run's smaller yield as the usual one from now on."""
+    with transaction.atomic():
+        if SpiderRun.objects.filter(pk=run.pk, dropped_from__isnull=False).update(dropped_from=None):
+            Spider.objects.filter(pk=run.spider_id).update(usual_since=run.started_at)
+            alerts.report(run.spider.alert_subject, alerts.OK, f"{run.usable} questions are now the usual.")
+
+
+def expire() -> None:
+    """Fail the runs whose worker died. Whatever shows a run calls this first, so beat may be dead too."""
+    _unfinished().expire()
+
+
+def recover() -> None:
+    """Expire dead runs, and send again the queued ones whose message may be lost."""
+    expire()
+    for run in _unfinished().unclaimed():
+        wake("spiders.crawl", str(run.pk))
+
+
+def forget_old_logs() -> None:
+    """Counts and reasons are kept for ever; logs are what takes the room."""
+    oldest = timezone.now() - timedelta(days=crawl_config().log_days)
+    SpiderRun.objects.exclude(log="").filter(finished_at__lt=oldest).update(log="")
+
+
+def listed_spiders() -> QuerySet[Spider]:
+    expire()
+    return Spider.objects.select_related("last_run").defer("last_run__log", "last_run__faults")
+
+
+def _unfinished() -> Any:
+    return SpiderRun.objects.filter(finished_at=None).order_by()  # The partial index's own condition.
+
+
+def _make_way(spider: Spider) -> None:
+    unfinished = _unfinished().filter(spider=spider)
+    unfinished.expire()
+    if unfinished.exists():
+        raise AlreadyRunning(spider)
+
+
+def _create(spider: Spider, **fields: Any) -> SpiderRun:
+    try:
+        run = SpiderRun.objects.create(spider=spider, **fields)
+    except IntegrityError:  # Of simultaneous requests, the unique index lets one through.
+        raise AlreadyRunning(spider) from None
+    Spider.objects.filter(pk=spider.pk).update(
+        status=SpiderStatus.RUNNING, last_run=run, last_run_at=run.started_at
+    )
+    return run

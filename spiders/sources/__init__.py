@@ -1,0 +1,1 @@
+"""The built-in spiders. They know nothing of Django: they yield `QuestionItem`s."""

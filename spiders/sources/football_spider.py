@@ -1,0 +1,111 @@
+"""Squads and leagues: goals from FBref, and market values from Transfermarkt."""
+
+from spiders.ranking import Measure, Ranking, RankingSpider
+from spiders.sources import fbref, transfermarkt
+from spiders.sources.clubs import club
+
+PLAYERS = Ranking(
+    sheets=fbref.players,
+    describe=fbref.describe,
+    subject="player",
+    note=("team", "squad"),
+    measures=[
+        Measure(
+            column="goals",
+            unit="goles",
+            numeric="¿Cuántos goles marcó {name}{side} en {season}?",
+            binary="¿Quién marcó más goles{side} en {season}: {a} o {b}?",
+        ),
+        Measure(
+            column="assists",
+            unit="asistencias",
+            numeric="¿Cuántas asistencias dio {name}{side} en {season}?",
+            binary="¿Quién dio más asistencias{side} en {season}: {a} o {b}?",
+            optional=True,
+        ),
+        Measure(
+            column="minutes",
+            unit="minutos",
+            numeric="¿Cuántos minutos jugó {name}{side} en {season}?",
+            binary="¿Quién jugó más minutos{side} en {season}: {a} o {b}?",
+            tolerance_percent=15,
+            optional=True,
+        ),
+    ],
+)
+LEAGUE_GOALS = Ranking(
+    sheets=fbref.squads,
+    describe=fbref.describe,
+    subject=("team", "squad"),
+    translate=club,
+    measures=[
+        Measure(
+            column="goals",
+            unit="goles",
+            numeric="¿Cuántos goles marcó la plantilla de {name} en {season}?",
+            binary="¿Qué plantilla marcó más goles en {season}: la de {a} o la de {b}?",
+        )
+    ],
+)
+SQUAD_VALUES = Ranking(
+    describe=transfermarkt.describe_squad,
+    subject=transfermarkt.PLAYER,
+    measures=[
+        Measure(
+            column=transfermarkt.VALUE,
+            unit="{currency}",
+            numeric="Según Transfermarkt, ¿qué valor de mercado, en {currency}, tenía {name} en {club}"
+            " en la temporada {season}?",
+            binary="Según Transfermarkt, ¿quién tenía más valor de mercado en {club} en la temporada"
+            " {season}: {a} o {b}?",
+            tolerance_percent=20,
+        ),
+        Measure(
+            column=transfermarkt.HEIGHT,
+            unit="m",
+            numeric="¿Cuál es la estatura, en metros, de {name}, que ha jugado en {club}?",
+            binary="De quienes han jugado en {club}, ¿quién mide más: {a} o {b}?",
+            tolerance=0.03,
+            optional=True,
+        ),
+    ],
+)
+CLUB_VALUES = Ranking(
+    describe=transfermarkt.describe_league,
+    subject=transfermarkt.CLUB,
+    translate=club,
+    measures=[
+        Measure(
+            column=transfermarkt.TOTAL_VALUE,
+            unit="{currency}",
+            numeric="Según Transfermarkt, ¿qué valor de mercado, en {currency}, tenía la plantilla de {name}"
+            " en la temporada {season}?",
+            binary="Según Transfermarkt, ¿qué equipo tenía la plantilla más valiosa en la temporada"
+            " {season}: {a} o {b}?",
+            tolerance_percent=20,
+        ),
+        Measure(
+            column=transfermarkt.SQUAD,
+            unit="futbolistas",
+            numeric="Según Transfermarkt, ¿cuántos futbolistas tenía la plantilla de {name} en la temporada"
+            " {season}?",
+            optional=True,
+        ),
+    ],
+)
+
+
+class FootballSpider(RankingSpider):
+    name = "football"
+    category = "FOOTBALL"
+    # Finished seasons, whose figures no longer change.
+    start_urls = [
+        "https://fbref.com/en/squads/53a2f082/2023-2024/Real-Madrid-Stats",
+        "https://fbref.com/en/squads/206d90db/2023-2024/Barcelona-Stats",
+        "https://www.transfermarkt.com/real-madrid/kader/verein/418/saison_id/2023/plus/1",
+        "https://www.transfermarkt.com/fc-barcelona/kader/verein/131/saison_id/2023/plus/1",
+        "https://www.transfermarkt.com/laliga/startseite/wettbewerb/ES1/plus/?saison_id=2023",
+    ]
+    # FBref bans clients that make more than ten requests a minute.
+    custom_settings = {"DOWNLOAD_DELAY": 7, "DOWNLOAD_DELAY_JITTER": 0}
+    rankings = [PLAYERS, LEAGUE_GOALS, SQUAD_VALUES, CLUB_VALUES]
