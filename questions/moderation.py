@@ -223,6 +223,6 @@ def _forget_settled_reports(questions: list[Question]) -> None:
 
 def _chunks(rows: QuerySet[Row]) -> Iterator[QuerySet[Row]]:
     """`rows` in parts. The ids are fixed first; each part applies the filter again when it is read."""
-    ids = list(rows.order_by().values_list("pk", flat=True).iterator())
+    ids = list(rows.order_by().values_list("pk", flat=True).iterator(10_000))
     for start in range(0, len(ids), _CHUNK):
         yield rows.order_by().filter(pk__in=ids[start : start + _CHUNK])

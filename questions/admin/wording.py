@@ -32,4 +32,4 @@ def explain(reason: str, message: str) -> str:
     """In English, the message itself, which also names the value."""
     if reason in _REASONS and not (get_language() or "en").startswith("en"):
         return str(_REASONS[reason])
-    return f"{message[:1].upper()}{message[1:]}."
+    return message

@@ -1,0 +1,124 @@
+"""A random question among a million, and the review queue as the bank grows a hundredfold, on PostgreSQL."""
+
+from functools import partial
+from typing import Any
+
+from benchmarks.report import Ratio, Unavailable, scratch_database, seconds
+
+_CATEGORIES = "(ARRAY['GEO', 'RRSS', 'FOOTBALL', 'CINEMA', 'MUSIC'])[1 + n / 2 % 5]"
+_QUEUE = "/admin/questions/question/review/"
+_FILTERS: dict[str, dict[str, str]] = {
+    "no filter": {},
+    "category": {"category": "GEO"},
+    "category and type": {"category": "GEO", "type": "NUMERIC"},
+}
+
+
+def measure(scale: float) -> list[Ratio]:
+    size = max(10_000, round(1_000_000 * scale))
+    with scratch_database():
+        from django.db import connection
+        from django.test import Client
+
+        from versus.core.models import User
+
+        if connection.vendor != "postgresql":
+            raise Unavailable("it needs PostgreSQL")
+        client = Client(SERVER_NAME="localhost")
+        client.force_login(User.objects.create_user("eva", role="MODERATOR"), "versus.core.roles.RoleBackend")
+        pages = {"": _QUEUE, ", filtered": f"{_QUEUE}?category=GEO&type=BINARY"}
+
+        _fill(size // 100)
+        small = {name: _page_time(client, url) for name, url in pages.items()}
+        _fill(size)
+        ratios = [
+            Ratio(
+                f"The review queue{name}, {size:,} questions",
+                _page_time(client, url),
+                "ms",
+                "a hundredth of the size",
+                small[name],
+                at_most=2,
+                note="the whole page; 30% of the questions are pending",
+            )
+            for name, url in pages.items()
+        ]
+        ratios += [_draws(size, name, filters) for name, filters in _FILTERS.items()]
+        return [*ratios, _evenness()]
+
+
+def _fill(size: int) -> None:
+    """70% active and 30% pending, in five categories, half with options. Indexes are built afterwards."""
+    from django.db import connection
+
+    with connection.cursor() as cursor:
+        cursor.execute("TRUNCATE questions CASCADE; SET maintenance_work_mem = '256MB'")
+        cursor.execute(
+            "SELECT indexname, indexdef FROM pg_indexes WHERE tablename IN ('questions', 'question_options')"
+            " AND indexname NOT IN (SELECT conname FROM pg_constraint)"
+        )
+        indexes = cursor.fetchall()
+        for name, _ in indexes:
+            cursor.execute(f"DROP INDEX {name}")
+        cursor.execute(
+            "INSERT INTO questions (id, text_hash, text, type, category, status, source_url, correct_value,"
+            " unit, tolerance_percent, scraped_at, last_seen_at, run_id)"
+            " SELECT gen_random_uuid(), lpad(n::text, 64, '0'),"
+            " '¿Cuántos suscriptores tiene Canal ' || n || ' en YouTube?',"
+            f" (ARRAY['NUMERIC', 'BINARY'])[1 + n % 2], {_CATEGORIES},"
+            " CASE WHEN n / 10 % 10 < 7 THEN 'ACTIVE' ELSE 'PENDING_REVIEW' END, 'http://127.0.0.1/top', n,"
+            " 'suscriptores', 5, now() + n * interval '1 ms', now(), md5((n / 1000)::text)::uuid"
+            f" FROM generate_series(1, {size}) n"
+        )
+        cursor.execute(
+            "INSERT INTO question_options (id, question_id, text, is_correct, position)"
+            " SELECT gen_random_uuid(), id, 'Canal ' || n, n = 0, n"
+            " FROM questions, generate_series(0, 1) n WHERE type = 'BINARY' ORDER BY id"
+        )
+        for _, definition in indexes:
+            cursor.execute(definition)
+        cursor.execute("VACUUM ANALYZE")
+
+
+def _page_time(client: Any, url: str) -> float:
+    assert b"q-card" in client.get(url).content
+    return 1000 * seconds(partial(client.get, url), 41)
+
+
+def _draws(size: int, name: str, filters: dict[str, str]) -> Ratio:
+    from questions import sampling
+    from questions.models import Question
+
+    assert sampling.draw(**filters)
+    shuffled = Question.objects.filter(status="ACTIVE", **filters).order_by("?")
+    return Ratio(
+        f"A random question among {size:,}, {name}",
+        1 / seconds(partial(sampling.draw, **filters), 1001),
+        "draws/s",
+        "ORDER BY random()",
+        1 / seconds(shuffled.first, 9),
+        at_least=100,
+    )
+
+
+def _evenness() -> Ratio:
+    """A question's chance is the share of the ring taken by the WINDOW gaps before its id."""
+    from django.db import connection
+
+    from questions.sampling import WINDOW
+
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT left(replace(id::text, '-', ''), 12) FROM questions WHERE status = 'ACTIVE'")
+        points = sorted(int(digits, 16) for (digits,) in cursor.fetchall())
+    chances = [
+        (points[n] - points[n - WINDOW]) % 16**12 * len(points) / WINDOW / 16**12 for n in range(len(points))
+    ]
+    return Ratio(
+        f"The likeliest of {len(points):,} active questions",
+        max(chances),
+        "times an even chance",
+        "the least likely",
+        min(chances),
+        at_most=1.5,
+        note="worked out from the stored ids, not sampled",
+    )

@@ -1,0 +1,130 @@
+import gettext
+import re
+import uuid
+from pathlib import Path
+
+import pytest
+from django.template import Context, Template
+from django.utils import timezone
+
+import questions
+from questions import selection
+from questions.ingest import ingest
+from questions.models import Decision, Question
+from tests.questions.samples import binary, many, numeric, statuses, store
+
+pytestmark = pytest.mark.django_db
+LIST = "/admin/questions/question/"
+DECISIONS = "/admin/questions/decision/"
+
+
+@pytest.fixture
+def moderator(staff):
+    return staff("MODERATOR")
+
+
+def test_a_bulk_action_covers_the_whole_run_and_can_be_undone(moderator):
+    run = uuid.uuid4()
+    first, *_ = store(*many(60), run_id=run)
+    store(numeric())
+    everything = {"select_across": 1, "index": 0}
+    moderator.post(f"{LIST}?run={run}", {"action": "activate", "_selected_action": first.pk} | everything)
+    assert statuses() == ["ACTIVE"] * 60 + ["PENDING_REVIEW"]
+    one = Decision.objects.first()
+    moderator.post(
+        f"{DECISIONS}?batch={one.batch}", {"action": "undo", "_selected_action": one.pk} | everything
+    )
+    assert set(statuses()) == {"PENDING_REVIEW"}
+
+
+def test_the_list_filters_and_exports(moderator):
+    wanted, _ = store(numeric(category="CINE"), binary())
+    assert list(moderator.get(LIST, {"category": "CINE", "q": "río"}).context["cl"].result_list) == [wanted]
+    assert moderator.get(LIST, {"reported": 1}).context["cl"].result_count == 0
+    file = moderator.post(LIST, {"action": "export_csv", "_selected_action": wanted.pk}).getvalue().decode()
+    assert len(file.splitlines()) == 2
+    assert wanted.text in file
+
+
+def test_all_means_all_that_was_there_when_the_page_loaded(moderator):
+    store(*many(2))
+    loaded = timezone.now().isoformat()
+    store(numeric())
+    assert moderator.post(f"{LIST}decide/", {"action": "reject", "until": loaded}).json()["changed"] == 2
+
+
+def test_wrong_input_is_refused(moderator):
+    store(numeric())
+    until = {"action": "activate", "until": timezone.now().isoformat()}
+    for query, body in (
+        ("?run=x", until),
+        ("", {"action": "activate"}),
+        ("", {"action": "x"}),
+        ("", {"action": "undo"}),
+    ):
+        assert moderator.post(f"{LIST}decide/{query}", body).status_code == 400
+    assert moderator.get(f"{LIST}review/?category=%00").status_code == 400
+    assert moderator.get(f"{LIST}?run=x").url.endswith("?e=1")
+    assert statuses() == ["PENDING_REVIEW"]
+
+
+def test_nobody_deletes_a_question(staff):
+    (question,) = store(numeric(), status="REJECTED")
+    assert staff("ADMIN").post(f"{LIST}{question.pk}/delete/", {"post": "yes"}).status_code == 403
+
+
+def test_a_questions_page_edits_decides_and_undoes(moderator):
+    (question,) = store(numeric())
+    url = f"{LIST}{question.pk}/change/"
+    assert "must be above 0" in moderator.post(url, numeric(value=0, tolerance_percent=1)).text
+    moderator.post(url, numeric(value=12.5, tolerance_percent=1))
+    page = moderator.post(url, {"action": "activate"}, follow=True)
+    assert "<ins>12.5 km (±1 %)</ins>" in page.text
+    assert statuses() == ["ACTIVE"]
+    moderator.post(url, {"action": page.context["latest"].batch})
+    assert Question.objects.values_list("status", "correct_value").get() == ("PENDING_REVIEW", 12.5)
+
+
+def test_scraped_markup_is_escaped_on_every_page(moderator):
+    tag = "<u>x</u>"
+    number, pair = store(numeric(tag, unit=tag, category=tag, source_url=tag), binary(right=tag))
+    ingest([numeric(tag, 2, unit=tag)])
+    moderator.post(
+        f"{LIST}{number.pk}/change/", numeric(tag + "?", unit=tag, category=tag, tolerance_percent=1)
+    )
+    for url in (
+        LIST,
+        DECISIONS,
+        f"{LIST}review/",
+        f"{LIST}revisions/",
+        *(f"{LIST}{q.pk}/change/" for q in (number, pair)),
+    ):
+        html = moderator.get(url).text.lower()
+        assert tag not in html
+        assert "lt;u" in html
+
+
+def test_the_queue_takes_as_many_queries_for_any_size(moderator, django_assert_max_num_queries):
+    store(*many(60))
+    ingest(many(60, correct_value=2, options=binary(right="Otro")["options"]))
+    for page in "review", "revisions":
+        with django_assert_max_num_queries(12):
+            assert len(moderator.get(f"{LIST}{page}/").context["state"]["cards"]) == 20
+
+
+def test_the_home_panel_counts_up_to_a_limit(monkeypatch):
+    monkeypatch.setattr(selection, "COUNT_LIMIT", 3)
+    store(*many(5))
+    store(numeric(), status="ACTIVE")
+    ingest([numeric(value=2)])
+    html = Template("{% load question_panels %}{% pending_panel %}").render(Context())
+    assert re.findall("<b>(.*?)</b>", html) == ["3+", "1", "0", "1"]
+
+
+def test_every_phrase_has_its_spanish():
+    app = Path(questions.__file__).parent
+    catalogue = gettext.translation("django", app / "locale", ["es"])._catalog
+    source = "".join(file.read_text() for kind in ("*.py", "*.html") for file in app.rglob(kind))
+    phrases = {phrase for _, phrase in re.findall(r"""(?:\b_\(\s*|translate )(["'])(.+?)\1""", source)}
+    assert len(phrases) > 100
+    assert {phrase for phrase in phrases if not {phrase, phrase.replace("%", "%%")} & set(catalogue)} == set()
