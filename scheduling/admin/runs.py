@@ -1,0 +1,72 @@
+"""Attempts, with their logs and the pages that they saw."""
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from scheduling.admin.base import SchedulerAdmin, badge
+from scheduling.models import JobRun
+
+
+@admin.register(JobRun)
+class JobRunAdmin(SchedulerAdmin):
+    list_display = ["started_at", "job", "window", "result", "short_reason", "model"]
+    list_filter = ["status", "outcome", "job"]
+    show_full_result_count = False
+    fields = readonly_fields = [
+        *("job", "window", "result", "reason", "requested_by", "started_at", "visited_at", "finished_at"),
+        *("worker", "model", "fell_back", "reading_link", "page_link", "log_text"),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[JobRun]:
+        return super().get_queryset(request).select_related("job", "occurrence").defer("log", "job__recipe")
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("snapshot", self._snapshot, "GET"), *super().get_urls()]
+
+    @admin.display(description=_("window"))
+    def window(self, run: JobRun) -> str:
+        return str(run.occurrence or (_("On request") if run.requested_by else "-"))
+
+    @admin.display(description=_("outcome"))
+    def result(self, run: JobRun) -> str:
+        return badge(run.outcome or run.status, run.get_outcome_display() or run.get_status_display())
+
+    @admin.display(description=_("reason"))
+    def short_reason(self, run: JobRun) -> str:
+        return Truncator(run.reason).chars(90)
+
+    @admin.display(description=_("reading"))
+    def reading_link(self, run: JobRun) -> str:
+        if not hasattr(run, "reading"):
+            return "-"
+        address = reverse("admin:scheduling_reading_change", args=[run.reading.pk])
+        return format_html('<a class="job-link" href="{}">{}</a>', address, run.reading)
+
+    @admin.display(description=_("saved page"))
+    def page_link(self, run: JobRun) -> str:
+        if run.snapshot_id is None:
+            return "-"
+        address = reverse("admin:scheduling_jobrun_snapshot", args=[run.pk])
+        return format_html('<a class="job-link" href="{}">{}</a>', address, _("Download as text"))
+
+    @admin.display(description=_("log"))
+    def log_text(self, run: JobRun) -> str:
+        return format_html('<pre class="job-log">{}</pre>', run.log) if run.log else "-"
+
+    def _snapshot(self, request: HttpRequest, run: JobRun) -> HttpResponse:
+        """A stranger's page must never run under the admin's origin, so it leaves as a text file."""
+        if run.snapshot is None:
+            raise Http404
+        headers = {
+            "Content-Disposition": f'attachment; filename="page-{run.snapshot_id}.html.txt"',
+            "Content-Security-Policy": "sandbox; default-src 'none'",
+            "X-Content-Type-Options": "nosniff",
+        }
+        return HttpResponse(
+            run.snapshot.page().html, content_type="text/plain; charset=utf-8", headers=headers
+        )

@@ -1,0 +1,40 @@
+"""The scheduler's panel on the admin's home page, and the small parts that its pages share."""
+
+from typing import Any
+
+from django import template
+from django.utils import timezone
+
+from scheduling import health, overview
+from scheduling.models import Job, Reading, ScheduleState
+
+register = template.Library()
+
+_JOBS_SHOWN = 8
+
+
+@register.inclusion_tag("scheduling/panel.html")
+def jobs_panel() -> dict[str, Any]:
+    """The jobs, those in trouble first."""
+    troubled_first = sorted(health.job_health(), key=lambda job: job.state in ("ok", health.NEW))
+    names = [job.name for job in troubled_first[:_JOBS_SHOWN]]
+    jobs = sorted(
+        Job.objects.filter(name__in=names).select_related("latest"), key=lambda job: names.index(job.name)
+    )
+    return {"summaries": overview.summaries(jobs, timezone.now()), "total": len(troubled_first)}
+
+
+@register.inclusion_tag("scheduling/problem.html")
+def schedule_problem() -> dict[str, Any]:
+    problem = ScheduleState.objects.values_list("problem", flat=True).first()
+    return {"problem": problem}
+
+
+@register.inclusion_tag("scheduling/values.html")
+def reading_values(reading: Reading | None) -> dict[str, Any]:
+    return {"values": overview.values_of(reading) if reading else []}
+
+
+@register.filter
+def window_state(state: str) -> str:
+    return str(overview.WINDOW_STATES[state])
