@@ -1,11 +1,26 @@
-"""One reading, from page to result."""
+"""One reading, from page to result: refuse, replay, or else rank, compress, ask, decide and learn."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-from extraction.model import Model, ModelSettings
-from extraction.page import Page
-from extraction.result import Result
+from extraction import recipes, refusals
+from extraction.deciding import decide, say_of
+from extraction.document import Document
+from extraction.markup import parse_html
+from extraction.model import Model, ModelError, ModelSettings, open_model
+from extraction.page import LimitError, Page
+from extraction.prompts import infer_fields
+from extraction.reading import Reading, result_of
+from extraction.recipes import Misfit, Recipe
+from extraction.result import Result, Status
+from extraction.scene import Scene
+from extraction.schema import Field, fields_of, same_shape
+
+MAX_CHARS = 1200
+_CHARS_PER_FIELD = 150
 
 
 def extract(
@@ -17,8 +32,39 @@ def extract(
     model: ModelSettings | Model | None = None,
     locale: str | None = None,
 ) -> Result:
-    """Read what `prompt` asks for. Raises only `SchemaError`; trouble with page or model is in the result."""
-    raise NotImplementedError
+    """Read what `prompt` asks for.
+
+    A bad schema, prompt or locale raises `ValueError`. Trouble with the page or the model is told in the result.
+    """
+    seconds = {"compress": 0.0, "extract": 0.0}
+    fields = _fields(prompt, schema)
+    known, misfit = _usable(recipe, prompt, fields if schema is not None else None)
+    try:
+        with _timed(seconds, "extract"):
+            root = parse_html(page.html)
+            if refusal := refusals.recognise(page, root):
+                return Result(
+                    Status(refusal.status), refusal.reason, seconds=seconds, prompt=prompt, locale=locale
+                )
+            scene = Scene(Document(page, locale, root))
+            if known:
+                fields = fields_of(known.schema)
+                try:
+                    verdicts = recipes.Replay(known, prompt, scene).run()
+                    result = result_of(verdicts, scene.document, prompt, known.schema, known.to_plain())
+                    return replace(result, method="recipe", seconds=seconds)
+                except Misfit as error:
+                    misfit = str(error)
+        result = _read(scene, prompt, fields, known, model or ModelSettings(), seconds)
+    except (LimitError, ModelError) as error:
+        result = Result(
+            Status.FAILED,
+            str(error),
+            model_failed=isinstance(error, ModelError),
+            prompt=prompt,
+            locale=locale,
+        )
+    return replace(result, seconds=seconds, relearned=misfit)
 
 
 def compress(
@@ -26,8 +72,74 @@ def compress(
     prompt: str,
     *,
     schema: Mapping[str, Any] | None = None,
-    max_chars: int = 1200,
+    max_chars: int | None = None,
     locale: str | None = None,
 ) -> str:
     """The text that the model would read."""
-    raise NotImplementedError
+    from extraction.compression import digest
+
+    reading = Reading(Scene(Document(page, locale)), prompt, _fields(prompt, schema))
+    return digest(reading.scene.document, reading.wants, reading.ranked, max_chars or _budget(reading)).text
+
+
+def _fields(prompt: str, schema: Mapping[str, Any] | None) -> tuple[Field, ...]:
+    return infer_fields(prompt) if schema is None else fields_of(schema)
+
+
+def _budget(reading: Reading) -> int:
+    return max(MAX_CHARS, _CHARS_PER_FIELD * len(reading.wants))
+
+
+def _usable(
+    plain: Mapping[str, Any] | None, prompt: str, fields: tuple[Field, ...] | None
+) -> tuple[Recipe | None, str]:
+    """The recipe, if it was learned for this task; else why it is set aside."""
+    if not plain:
+        return None, ""
+    try:
+        recipe = recipes.load(plain)
+    except Misfit as error:
+        return None, str(error)
+    if recipe.task != recipes.task_of(prompt) or (
+        fields and not same_shape(fields, fields_of(recipe.schema))
+    ):
+        return None, "it was learned for another prompt or schema"
+    return recipe, ""
+
+
+def _read(
+    scene: Scene,
+    prompt: str,
+    fields: tuple[Field, ...],
+    known: Recipe | None,
+    model: ModelSettings | Model,
+    seconds: dict[str, float],
+) -> Result:
+    with _timed(seconds, "compress"):
+        # These bring in scikit-learn, which a replay must not pay for.
+        from extraction.asking import ask
+        from extraction.compression import digest
+
+        reading = Reading(scene, prompt, fields)
+        shown = digest(scene.document, reading.wants, reading.ranked, _budget(reading))
+    with _timed(seconds, "extract"):
+        name, fell_back, votes, say = None, False, {}, 0.0
+        if any(reading.ranked.values()):
+            reader = open_model(model) if isinstance(model, ModelSettings) else model
+            name, fell_back, say = reader.name, reader.fell_back, say_of(reader.billions)
+            votes = ask(reader, prompt, shown, reading.ranked)
+        verdicts = decide(reading.ranked, votes, say, scene, prompt)
+        for want, verdict in verdicts.items():
+            step = known.steps.get(want.field.name) if known else None
+            if step and not step.absent and verdict.option is None and not verdict.doubt:
+                verdicts[want] = replace(verdict, doubt="it used to be on the page, and is gone")
+        return replace(reading.result(verdicts), model=name, fell_back=fell_back, compressed=shown.text)
+
+
+@contextmanager
+def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    start = time.perf_counter()
+    try:
+        yield
+    finally:
+        seconds[stage] = round(seconds[stage] + time.perf_counter() - start, 3)

@@ -1,8 +1,9 @@
 """The fields of a reading, to and from the part of JSON Schema that describes values on a page."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -54,14 +55,10 @@ def check_schema(schema: object) -> None:
 def fields_of(schema: object) -> tuple[Field, ...]:
     root = _resolve(schema, schema, "the schema")
     if root.get("type") == "array":
-        raise SchemaError(
-            'The schema must be an object: put the list under a key of "properties".'
-        )
+        raise SchemaError('The schema must be an object: put the list under a key of "properties".')
     fields = tuple(_properties(root, schema, (), "the schema", 0))
     if len(fields) > MAX_FIELDS:
-        raise SchemaError(
-            f"The schema has {len(fields)} fields; at most {MAX_FIELDS} can be read at once."
-        )
+        raise SchemaError(f"The schema has {len(fields)} fields; at most {MAX_FIELDS} can be read at once.")
     return fields
 
 
@@ -72,13 +69,21 @@ def schema_of(fields: Iterable[Field]) -> dict[str, Any]:
             return _describe(field)
         node = root
         for key in field.path[:-1]:
-            node = node["properties"].setdefault(
-                key, {"type": "object", "properties": {}}
-            )
+            node = node["properties"].setdefault(key, {"type": "object", "properties": {}})
         node["properties"][field.path[-1]] = _describe(field)
         if field.required:
             node.setdefault("required", []).append(field.path[-1])
     return root
+
+
+def same_shape(asked: Sequence[Field], known: Sequence[Field]) -> bool:
+    """Whether two sets of fields are the same, but for types that only a reading has settled."""
+    if len(asked) != len(known):
+        return False
+    settled = [
+        replace(a, kind=k.kind) if a.kind is Kind.ANY else a for a, k in zip(asked, known, strict=True)
+    ]
+    return json.dumps(schema_of(settled), default=float) == json.dumps(schema_of(known), default=float)
 
 
 def nest(values: Iterable[tuple[Field, Any]]) -> Any:
@@ -109,20 +114,12 @@ def _resolve(node: object, root: object, where: str) -> dict[str, Any]:
     """Follow local references, and unwrap the `anyOf` that generators write for an optional value."""
     for _ in range(MAX_NESTING):
         if not isinstance(node, Mapping):
-            raise SchemaError(
-                f'In {where}: expected an object such as {{"type": "number"}}, not {node!r}.'
-            )
-        rest = {
-            k: v
-            for k, v in node.items()
-            if k not in ("$ref", "anyOf", "oneOf", "allOf")
-        }
+            raise SchemaError(f'In {where}: expected an object such as {{"type": "number"}}, not {node!r}.')
+        rest = {k: v for k, v in node.items() if k not in ("$ref", "anyOf", "oneOf", "allOf")}
         options = node.get("anyOf") or node.get("oneOf") or node.get("allOf")
         if "$ref" in node:
             node = {**_lookup(str(node["$ref"]), root, where), **rest}
-        elif isinstance(options, list) and all(
-            isinstance(option, Mapping) for option in options
-        ):
+        elif isinstance(options, list) and all(isinstance(option, Mapping) for option in options):
             real = [option for option in options if option.get("type") != "null"]
             if not real or (len(real) > 1 and real[0].get("type") != "number"):
                 raise SchemaError(f"In {where}: give one type, optionally with null.")
@@ -148,9 +145,7 @@ def _properties(
     if not isinstance(properties, Mapping) or not properties:
         raise SchemaError(f'In {where}: "properties" must name at least one field.')
     if depth > MAX_NESTING:
-        raise SchemaError(
-            f"In {where}: objects are nested more than {MAX_NESTING} deep."
-        )
+        raise SchemaError(f"In {where}: objects are nested more than {MAX_NESTING} deep.")
     for key, raw in properties.items():
         here = f'field "{".".join((*path, key))}"'
         child = _resolve(raw, root, here)
@@ -182,13 +177,7 @@ def _field(
         raise SchemaError(
             f"In {where}: the type must be number, integer, string, boolean, array or object, not {declared!r}."
         )
-    kind = (
-        Kind(names[0])
-        if len(names) == 1
-        else Kind.NUMBER
-        if "number" in names
-        else Kind.ANY
-    )
+    kind = Kind(names[0]) if len(names) == 1 else Kind.NUMBER if "number" in names else Kind.ANY
     if kind is Kind.TEXT and node.get("format") == "date":
         kind = Kind.DATE
     columns: tuple[Field, ...] = ()
@@ -197,13 +186,9 @@ def _field(
             raise SchemaError(f"In {where}: a list inside a list cannot be read.")
         item = _resolve(node.get("items", {}), root, f"the items of {where}")
         if "properties" in item or item.get("type") == "object":
-            columns = tuple(
-                _properties(item, root, (), f"the items of {where}", depth + 1)
-            )
+            columns = tuple(_properties(item, root, (), f"the items of {where}", depth + 1))
         else:
-            columns = (
-                _field(item, root, (), False, f"the items of {where}", depth + 1),
-            )
+            columns = (_field(item, root, (), False, f"the items of {where}", depth + 1),)
         if any(column.kind is Kind.LIST for column in columns):
             raise SchemaError(f"In {where}: a list inside a list cannot be read.")
     nullable = "null" in types or bool(node.get("nullable"))

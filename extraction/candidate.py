@@ -1,0 +1,59 @@
+"""A value on a page, with everything round it that says what it is."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from lxml.html import HtmlElement
+
+from extraction.groups import Cell, Record
+from extraction.numerals import Number
+from extraction.outline import Line
+from extraction.schema import Kind
+
+Value = Decimal | date | str | bool
+
+
+@dataclass(eq=False, slots=True)
+class Candidate:
+    kind: Kind
+    """NUMBER, DATE, TEXT or BOOLEAN."""
+    value: Value
+    quote: str
+    element: HtmlElement
+    line: Line | None = None
+    """None for embedded data, which no visitor sees."""
+    start: int = 0
+    end: int = 0
+    label: str = ""
+    """The words that introduce it."""
+    suffix: str = ""
+    """The words after it: a unit, or the label of a figure that comes first."""
+    row: str = ""
+    column: str = ""
+    section: str = ""
+    hints: str = ""
+    """Words from class names, ids and icons, and from its standing among its neighbours."""
+    records: tuple[Record, ...] = ()
+    """The innermost first."""
+    cell: Cell | None = None
+    key: str = ""
+    """Its path in embedded data."""
+    form: str = ""
+    """How it was cut from its line: `minutes` for a duration, `part` for a piece of one, `inline`, `tail`..."""
+    number: Number | None = None
+    ambiguity: str | None = None
+    other_reading: Value | None = None
+    struck: bool = False
+
+    @property
+    def caption(self) -> str:
+        """What a person would call its label."""
+        parts = (self.row[:80] if self.cell or not self.label else "", self.column, self.label or self.suffix)
+        return " · ".join(dict.fromkeys(filter(None, parts))) or self.section
+
+    @property
+    def place(self) -> str:
+        within = self.key or f"{self.start - (self.line.start if self.line else 0)}+{self.end - self.start}"
+        line = f"{self.line.index}:" if self.line else ""
+        return f"{self.element.getroottree().getpath(self.element)}#{line}{within}"

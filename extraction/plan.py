@@ -1,0 +1,228 @@
+"""Say what each field is looking for: which of the prompt's words are its own, which are shared, which a rival's."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from extraction.dates import DateOrder, find_dates
+from extraction.fitting import Unit
+from extraction.prompts import clauses, is_unit
+from extraction.schema import Field, Kind
+from extraction.words import Term, currency_codes, keys, mentions, plain_words, split_identifier, terms
+
+NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
+"""A cue's weight, by where it was found."""
+
+SELECTORS = ("first", "second", "third", "last", "latest")
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTHS = "january february march april may june july august september october november december".split()
+_NAME = re.compile(r"\b[A-ZÀ-Ý]\w+(?:(?: d[aeiou]l?| of)? [A-ZÀ-Ý0-9]\w*)+")
+_POWERS = (
+    (9, "billion bn miles_de_millones bilhoes miliardi milliard milliarden"),
+    (6, "million millones milhoes milioni millionen"),
+    (3, "thousand en_miles milhares migliaia millier tausend"),
+)
+_ENTITIES = ("currency", "country", "month", "weekday", "metal", "fuel")
+
+
+@dataclass(frozen=True)
+class Cue:
+    term: Term
+    weight: float
+
+    @property
+    def is_entity(self) -> bool:
+        """Whether it names one thing among several of its kind, so that no other word can stand in for it."""
+        return self.weight > UNIT and (self.term.of_family(*_ENTITIES) or self.term.word.isdigit())
+
+    @property
+    def is_name(self) -> bool:
+        return self.weight > UNIT and self.term.capitalised
+
+
+@dataclass(frozen=True, eq=False)
+class Want:
+    field: Field
+    clause: str
+    """The part of the prompt that asks for this field."""
+    cues: tuple[Cue, ...]
+    rivals: frozenset[str]
+    """Keys that belong to other fields and not to this one."""
+    unit: Unit
+    names: tuple[tuple[Term, ...], ...]
+    """Proper names of several words. To match half of one is to have found something else."""
+    columns: tuple["Want", ...] = ()
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(key for cue in self.cues for key in cue.term.keys)
+
+    @cached_property
+    def own_keys(self) -> frozenset[str]:
+        """The keys of the field's name."""
+        return _keys([cue.term for cue in self.cues if cue.weight == NAME])
+
+    @cached_property
+    def families(self) -> dict[str, tuple[frozenset[str], float]]:
+        """For each family of exclusive concepts that it names, the members wanted and how firmly."""
+        found: dict[str, tuple[frozenset[str], float]] = {}
+        for cue in self.cues:
+            for key in (key for key in cue.term.keys if ":" in key and cue.weight > UNIT):
+                members, weight = found.get(family := key.partition(":")[0] + ":", (frozenset(), cue.weight))
+                found[family] = (members | {key}, weight) if cue.weight >= weight else (members, weight)
+        return found
+
+    @cached_property
+    def names_a_period(self) -> bool:
+        """Whether the prompt says which day, month or year, so that the latest is not what is wanted."""
+        named = (cue.term for cue in self.cues if cue.is_entity)
+        relative = self.asks("previous", "next", "when:yesterday", "when:tomorrow", weight=BORROWED)
+        return relative or any(
+            t.of_family("month", "weekday") or re.fullmatch(r"(?:19|20)\d\d", t.word) for t in named
+        )
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        return {key: cue.weight for cue in reversed(self.cues) for key in cue.term.keys}
+
+    def asks(self, *concepts: str, weight: float = CLAUSE) -> bool:
+        return any(self._weights.get(f"@{concept}", 0) >= weight for concept in concepts)
+
+
+def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
+    prompt = spell_dates(prompt, DateOrder())
+    parts = clauses(prompt)
+    names = [_name_terms(field, prompt) for field in fields]
+    own = _align(names, [terms(part) for part in parts])
+    wants = []
+    for index, field in enumerate(fields):
+        mine = _keys(names[index])
+        theirs = _keys([term for name in names for term in name if not term.keys & mine])
+        cues = [Cue(term, NAME) for term in names[index]]
+        cues += _cues(field.description, CLAUSE)
+        clause = "" if own[index] is None else parts[own[index] or 0]
+        shared_clause = own.count(own[index]) > 1
+        for cue in _cues(clause, CLAUSE):
+            if not cue.term.keys & theirs or not (shared_clause or _displaced(cue, cues)):
+                cues.append(cue)
+        specific = list(cues)
+        for at, part in enumerate(parts):
+            for cue in _cues(part, SHARED) if at != own[index] else ():
+                if not cue.term.keys & theirs and not (at in own and _displaced(cue, specific)):
+                    # Another field's clause lends the subject that they share, but its other words are its own.
+                    borrowed = at in own and not _narrows(cue) and cue.weight > UNIT
+                    cues.append(Cue(cue.term, BORROWED) if borrowed else cue)
+        merged = _merge(cues)
+        columns = make_plan(prompt, field.columns) if field.kind is Kind.LIST else ()
+        wanted = _keys([cue.term for cue in merged])
+        proper = tuple(name for name in _proper_names(prompt) if all(term.keys & wanted for term in name))
+        wants.append(Want(field, clause, merged, theirs - wanted, _unit(field, clause), proper, columns))
+    return tuple(wants)
+
+
+def spell_dates(text: str, order: DateOrder) -> str:
+    """Dates written one way, so that `15/03/2024` in a row matches "15 de marzo" or "viernes" in a prompt."""
+    for found in reversed(find_dates(text, order)):
+        day = found.value
+        spelled = f"{_WEEKDAYS[day.weekday()]} {day.day} {_MONTHS[day.month - 1]} {day.year}"
+        text = text if found.ambiguity else f"{text[: found.start]}{spelled}{text[found.end :]}"
+    return text
+
+
+def _proper_names(prompt: str) -> list[tuple[Term, ...]]:
+    runs = (match[0] for part in clauses(prompt) for match in _NAME.finditer(part, 1))
+    return [name for run in runs if len(name := terms(run)) > 1]
+
+
+def _unit(field: Field, clause: str) -> Unit:
+    name = split_identifier(field.name)
+    said = f"{name} {field.description} {clause}"
+    found = keys(said)
+    minutes = not found & {"@hours", "@seconds"} and ("@time" in found or mentions(name, "mins"))
+    power = next((power for power, words in _POWERS if mentions(said, words)), 0)
+    dates = field.kind is Kind.TEXT and mentions(name, "date fecha datum data")
+    return Unit(minutes, power, dates)
+
+
+def _name_terms(field: Field, prompt: str) -> list[Term]:
+    words = split_identifier(" ".join(field.path)).split()
+    # A key such as `cad` is a currency code unless the prompt uses it as an ordinary word.
+    ordinary = {word for word in plain_words(prompt) if word.upper() not in prompt}
+    spelled = [
+        w.upper() if w.upper() in currency_codes() and w.lower() not in ordinary else w.lower() for w in words
+    ]
+    return list(terms(" ".join(spelled)))
+
+
+def _cues(text: str, weight: float) -> list[Cue]:
+    found = []
+    for term in terms(text):
+        opens_sentence = (
+            text.casefold().startswith(term.word[:2]) and not text[:2].isupper() and term is terms(text)[0]
+        )
+        word = replace(term, capitalised=False) if opens_sentence else term
+        found.append(Cue(word, UNIT if is_unit(term, text) else weight))
+    return found
+
+
+def _narrows(cue: Cue) -> bool:
+    return (
+        cue.is_entity
+        or cue.is_name
+        or cue.term.means(*SELECTORS, "price")
+        or any(":" in key for key in cue.term.keys)
+    )
+
+
+def _displaced(cue: Cue, specific: list[Cue]) -> bool:
+    """Whether the field has its own word of this sort: its own currency, month, number or name."""
+    families = {key.partition(":")[0] for key in cue.term.keys if ":" in key}
+    for other in specific:
+        if other.term.keys & cue.term.keys or other.weight <= UNIT:
+            continue
+        if any(key.partition(":")[0] in families for key in other.term.keys if ":" in key):
+            return True
+        if cue.term.word.isdigit() and other.term.word.isdigit():
+            return True
+        if cue.is_name and other.is_name and not cue.is_entity and not other.is_entity:
+            return True
+    return False
+
+
+def _merge(cues: list[Cue]) -> tuple[Cue, ...]:
+    """One cue for each meaning, at its first weight, matching every way in which it was said."""
+    merged: list[Cue] = []
+    for cue in cues:
+        at = next((i for i, known in enumerate(merged) if known.term.keys & cue.term.keys), None)
+        if at is None:
+            merged.append(cue)
+            continue
+        known = merged[at]
+        term = Term(
+            known.term.word, known.term.keys | cue.term.keys, known.term.capitalised or cue.term.capitalised
+        )
+        merged[at] = Cue(term, UNIT if cue.weight == UNIT else max(known.weight, cue.weight))
+    return tuple(merged)
+
+
+def _align(names: list[list[Term]], parts: list[tuple[Term, ...]]) -> list[int | None]:
+    """The clause that asks for each field: by shared words, and failing that by order."""
+    own: list[int | None] = []
+    for name in names:
+        rarity = [1 / sum(bool(term.keys & _keys(other)) for other in names) for term in name]
+        overlap = [
+            sum(r for term, r in zip(name, rarity, strict=True) if term.keys & _keys(part)) for part in parts
+        ]
+        ranked = sorted(range(len(parts)), key=lambda at: (-overlap[at], at in own))
+        own.append(ranked[0] if ranked and overlap[ranked[0]] else None)
+    for index in range(len(names)):
+        if own[index] is None:
+            after = max((at for at in own[:index] if at is not None), default=-1)
+            before = next((at for at in own[index:] if at is not None), len(parts))
+            own[index] = next((at for at in range(after + 1, before) if at not in own), None)
+    return own
+
+
+def _keys(found: Sequence[Term]) -> frozenset[str]:
+    return frozenset(key for term in found for key in term.keys)

@@ -1,0 +1,226 @@
+"""How strongly each of a prompt's words is present round a candidate."""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from extraction import vocabulary
+from extraction.candidate import Candidate
+from extraction.document import Document
+from extraction.groups import Group, Record
+from extraction.labels import can_label
+from extraction.outline import Line, Span
+from extraction.plan import spell_dates
+from extraction.schema import Kind
+from extraction.standing import ORDINALS, Standings
+from extraction.words import Term, keys, mentions
+
+LABEL, ROW, SUFFIX, CARD, HINT, SECTION, NEAR, OUTER, PAGE = 1.0, 1.0, 0.85, 0.8, 0.7, 0.65, 0.55, 0.35, 0.2
+"""What a word is worth in each place."""
+
+_SYMBOLS = {"$": "USD", "US$": "USD", "U$S": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "R$": "BRL"}
+_REACH = 2000
+
+
+def closeness(length: int) -> float:
+    """1 for things that share a small box, falling to 0 as the smallest box round both grows."""
+    return min(1.0, max(0.0, 1 - math.log(max(length, 1) / 60) / math.log(_REACH / 60)))
+
+
+@dataclass(frozen=True, slots=True)
+class Zones:
+    """The keys of the words in each place round a candidate."""
+
+    label: frozenset[str]
+    column: frozenset[str]
+    row: frozenset[str]
+    suffix: frozenset[str]
+    hints: frozenset[str]
+    section: frozenset[str]
+    outer: frozenset[str]
+    standing: frozenset[str]
+    worth: tuple[tuple[frozenset[str], float], ...]
+
+
+class Scene:
+    """What ranking knows about a page beyond its candidates, worked out once for all fields."""
+
+    def __init__(self, document: Document) -> None:
+        self.document, self.outline = document, document.outline
+        self.standings = Standings(document)
+        self._keys: dict[str, frozenset[str]] = {}
+        self._zones: dict[Candidate, Zones] = {}
+        self._offsets: dict[frozenset[str], list[int]] = {}
+        self._listings: dict[Group, bool] = {}
+        self._boxes: dict[object, list[Span]] = {}
+
+    def keys(self, text: str) -> frozenset[str]:
+        if text not in self._keys:
+            self._keys[text] = keys(spell_dates(text, self.document.order))
+        return self._keys[text]
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The words that the whole page is about."""
+        heading = self.outline.main_heading
+        return self.keys(self.outline.title) | self.keys(heading.text if heading else "")
+
+    def zones(self, candidate: Candidate) -> Zones:
+        if candidate not in self._zones:
+            self._zones[candidate] = self._survey(candidate)
+        return self._zones[candidate]
+
+    def _survey(self, c: Candidate) -> Zones:
+        label, column, row, suffix = (self.keys(text) for text in (c.label, c.column, c.row, c.suffix))
+        hints, section = keys(c.hints), self.keys(c.section)
+        if c.number and c.number.percent:
+            suffix |= keys("%")
+        if c.number and (currency := c.number.currency):
+            hints |= keys(_SYMBOLS.get(currency, currency))
+        outer = self.keys(" · ".join(c.line.headings[1:])) if c.line else frozenset()
+        standing = self._standing(c)
+        places = [
+            (label | column, LABEL), (row, ROW if c.cell else CARD), (suffix, SUFFIX), (hints, HINT),
+            (section, SECTION), (outer, OUTER), (self.subject, PAGE), (standing, CARD),
+        ]  # fmt: skip
+        worth = tuple(sorted((place for place in places if place[0]), key=lambda place: -place[1]))
+        return Zones(label, column, row, suffix, hints, section, outer, standing, worth)
+
+    def marks(self, candidate: Candidate) -> set[str]:
+        """Where its record stands in the innermost listing round it. Empty outside any."""
+        record = self.listed_in(candidate)
+        if record is None:
+            return set()
+        marks = {"listed", *self.standings.of_record(record)}
+        if candidate.cell and (latest := self.standings.latest_headers(record.group)):
+            marks |= {"dated", "latest"} if candidate.column in latest else {"dated"}
+        return marks | {"total"} if record.is_total else marks
+
+    def listed_in(self, candidate: Candidate) -> Record | None:
+        return next((record for record in candidate.records if self.is_listing(record.group)), None)
+
+    def _standing(self, candidate: Candidate) -> frozenset[str]:
+        marks = self.marks(candidate)
+        if "dated" in marks:
+            marks = (marks | {"last", "current", "when:today"}) if "latest" in marks else marks - {"last"}
+        elif "first" in marks:
+            marks.add("newest")
+        return frozenset(f"@{mark}" for mark in marks)
+
+    def lists_others(self, term: Term) -> bool:
+        """Whether the page names other members of the term's family, as a table of currencies does."""
+        families = tuple(key.partition(":")[0] + ":" for key in term.keys if ":" in key)
+        return sum(key.startswith(families) for key in self._index) > 1
+
+    def is_listing(self, group: Group) -> bool:
+        """Whether a group lists things of one kind, and not the different properties of one thing."""
+        if group.has_headers:
+            return True
+        if group not in self._listings:
+            records = group.records[:5]
+            parts = sum(len(r.cells) or len(self.outline.elements_in(r.span)) for r in records) / len(records)
+            self._listings[group] = parts > 2.5 or "dated" in self.standings.of_record(records[0])
+        return self._listings[group]
+
+    def strength(self, term: Term, candidate: Candidate) -> float:
+        zones = self.zones(candidate)
+        best = next((worth for found, worth in zones.worth if not found.isdisjoint(term.keys)), 0.0)
+        if best < NEAR and "@newest" in zones.standing and term.means("latest"):
+            return NEAR  # Lists with no dates usually put the newest first.
+        if best < NEAR and candidate.line and not term.means(*ORDINALS) and (offsets := self.offsets(term)):
+            return max(best, NEAR * self.nearness(offsets, candidate))
+        return best
+
+    def offsets(self, term: Term) -> list[int]:
+        """Where the lines that hold a term begin."""
+        if term.keys not in self._offsets:
+            self._offsets[term.keys] = sorted({at for key in term.keys for at in self._index.get(key, ())})
+        return self._offsets[term.keys]
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = defaultdict(list)
+        for line in self.outline.lines:
+            for key in self.keys(line.text):
+                index[key].append(line.start)
+        return index
+
+    def nearness(self, offsets: list[int], candidate: Candidate) -> float:
+        """How close the nearest offset is. What stands in a sibling record says nothing about this one."""
+        if candidate.element not in self._boxes:
+            self._boxes[candidate.element] = list(self.outline.widening(candidate.element))
+        for start, end in self._boxes[candidate.element]:
+            start = min(start, candidate.line.start) if candidate.line else start
+            stretches, length = [(start, end)], end - start
+            for record in candidate.records:
+                low, high = record.group.span
+                if start <= low and high <= end and record.span != (low, high):
+                    stretches = [(start, low), record.span, (high, end)]
+                    length = end - start - (high - low) + (record.span[1] - record.span[0])
+            if length > _REACH:
+                break
+            if any(bisect_left(offsets, low) < bisect_left(offsets, high) for low, high in stretches):
+                return closeness(length)
+        return 0.0
+
+    def apart(self, one: Candidate, other: Candidate) -> int:
+        """The length of the smallest box round two visible candidates."""
+        start, end = self.outline.spans[
+            self.outline.holder(min(one.start, other.start), max(one.end, other.end))
+        ]
+        return end - start
+
+    def is_marginal(self, candidate: Candidate) -> bool:
+        if candidate.line is None:
+            return False
+        heading = candidate.line.headings[0] if candidate.line.headings else ""
+        main = self.outline.main_heading
+        elsewhere = (
+            heading and not (main and heading == main.text) and mentions(heading, vocabulary.ELSEWHERE)
+        )
+        return bool(elsewhere) or self.outline.is_marginal(candidate.element)
+
+    @cached_property
+    def _dates(self) -> list[Candidate]:
+        return [candidate for candidate in self.document.figures if candidate.kind is Kind.DATE]
+
+    @cached_property
+    def _stale(self) -> tuple[list[int], list[int]]:
+        """The offsets of dates clearly older than the page's newest, and of the others."""
+        days = [(c.value, c.start) for c in self._dates if isinstance(c.value, date)]
+        newest = max((day for day, _ in days), default=date.min)
+        return [at for day, at in days if (newest - day).days > 10], [
+            at for day, at in days if (newest - day).days <= 10
+        ]
+
+    def staleness(self, candidate: Candidate) -> float:
+        old, recent = self._stale
+        if not old or candidate.line is None or "dated" in self.marks(candidate):
+            return 0.0
+        if candidate.kind is Kind.DATE:
+            return 0.0
+        return min(1.0, 1.5 * max(0.0, self.nearness(old, candidate) - self.nearness(recent, candidate)))
+
+    def beside(self, heading: Line, candidate: Candidate) -> float:
+        """How close a candidate is to a heading: by their box, or by the text between them."""
+        start, end = self.outline.spans[
+            self.outline.holder(min(heading.start, candidate.start), max(heading.end, candidate.end))
+        ]
+        between = (
+            candidate.start - heading.end
+            if candidate.start > heading.start
+            else 3 * (heading.start - candidate.end)
+        )
+        return (closeness((end - start) // 3) + closeness(between)) / 2
+
+    def names_its_row(self, candidate: Candidate) -> bool:
+        """Whether it is the first text of its record that reads as a name."""
+        if not candidate.records or candidate.line is None or candidate.quote != candidate.line.text:
+            return False
+        lines = self.outline.lines_in(candidate.records[0].span)
+        headings = (line for line in lines if line.level)
+        named = (line for line in lines if can_label(line) and len(line.text) > 3)
+        return candidate.line is (next(headings, None) or next(named, None))

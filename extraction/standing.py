@@ -1,0 +1,99 @@
+"""Where a record stands among its fellows: first, last, or the latest by date."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from extraction.dates import DateOrder, find_dates, month_number
+from extraction.document import Document
+from extraction.groups import Group, Record
+
+_PERIOD = re.compile(
+    r"(?:(?P<word>[^\W\d_]{3,12})\.?|[QT]?(?P<part>\d\d?)[ºª°]? ?(?:[QT]|trim\w*\.?)?)?[\s/.-]*(?:del? )?"
+    r"(?P<year>(?:19|20)\d\d)(?:[/-]\d{4}|[\s/-]*[MQT]?(?P<late>\d\d?)|[\s/-]+(?P<late_word>[^\W\d_]{3,12}))?\W{0,3}"
+)
+_RANK = re.compile(r"#?(\d{1,4})(?:\.|º|°|st|nd|rd|th)?")
+ORDINALS = ("first", "second", "third")
+
+
+def period(text: str, order: DateOrder) -> date | None:
+    """The day, month, quarter or year that a label names, as a date that sorts with others of its kind."""
+    if len(text) > 60:
+        return None
+    if days := find_dates(text, order):
+        return days[0].value
+    if not (match := _PERIOD.fullmatch(text)):
+        return None
+    word = match["word"] or match["late_word"]
+    month = month_number(word, order.language) if word else int(match["part"] or match["late"] or 1)
+    return date(int(match["year"]), month if month <= 12 else 1, 1) if month else None
+
+
+class Standings:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._rows: dict[Group, dict[Record, set[str]]] = {}
+        self._columns: dict[Group, set[str]] = {}
+
+    def of_record(self, record: Record) -> set[str]:
+        """Some of `first`, `second`, `third`, `last`, `latest`, and `dated` for a row of a dated group."""
+        if record.group not in self._rows:
+            self._rows[record.group] = self._rank(record.group)
+        return self._rows[record.group].get(record, set())
+
+    def latest_headers(self, group: Group) -> set[str]:
+        """In a table with a column for each period, the headers of the latest."""
+        if group not in self._columns:
+            headers = {cell.header for cell in group.records[0].cells}
+            periods = {header: when for header in headers if (when := period(header, self._document.order))}
+            newest = max(periods.values(), default=None)
+            self._columns[group] = {h for h in periods if periods[h] == newest} if len(periods) > 1 else set()
+        return self._columns[group]
+
+    def _rank(self, group: Group) -> dict[Record, set[str]]:
+        records = [record for record in group.records if not record.is_total]
+        if len(records) < 2:
+            return {record: {"first", "last", "latest"} for record in records}
+        marks: dict[Record, set[str]] = {record: set() for record in records}
+        texts = [self._texts(record) for record in records]
+        numbered = self._numbering(texts)
+        ordered = [
+            record for _, record in sorted(zip(numbered, records, strict=True), key=lambda pair: pair[0])
+        ]
+        for name, record in zip(ORDINALS, ordered, strict=False):
+            marks[record].add(name)
+        if dates := self._dating(texts):
+            newest = max(filter(None, dates))
+            for record, when in zip(records, dates, strict=True):
+                marks[record] |= {"dated", "latest"} if when == newest else {"dated"}
+        marks[ordered[-1]].add("last")
+        return marks
+
+    def _texts(self, record: Record) -> list[str]:
+        outline = self._document.outline
+        if record.cells:
+            return [outline.text_of(cell.span) for cell in record.cells[:6]]
+        return [line.text for line in outline.lines_in(record.span)[:6]]
+
+    def _numbering(self, texts: Sequence[list[str]]) -> list[int]:
+        """The ranks in the first column, which hold however the rows are sorted; else the rows' order."""
+        matches = [_RANK.fullmatch(row[0]) if row else None for row in texts]
+        ranks = [int(match[1]) for match in matches if match]
+        ranked = len(ranks) == len(texts) and min(ranks) == 1 and max(ranks) <= len(ranks)
+        return ranks if ranked else list(range(len(texts)))
+
+    def _dating(self, texts: Sequence[list[str]]) -> list[date | None]:
+        for column in range(max(map(len, texts))):
+            cells = [row[column] if column < len(row) else "" for row in texts]
+            if not any(period(cell, self._document.order) for cell in cells[:3]):
+                continue
+            dates = [period(cell, self._document.order) for cell in cells]
+            known = list(filter(None, dates))
+            # A four-digit number further right is as likely a count as a year.
+            if (
+                len(known) >= 0.7 * len(dates)
+                and len(set(known)) > 1
+                and (column == 0 or not cells[0].isdigit())
+            ):
+                return dates
+        return []

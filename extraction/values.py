@@ -1,0 +1,138 @@
+"""Cut the typed values out of one line of a page."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+
+from extraction import vocabulary
+from extraction.candidate import Candidate, Value
+from extraction.dates import DateOrder, find_dates
+from extraction.labels import inline_labels
+from extraction.numerals import Convention, find_numbers
+from extraction.outline import Line, Outline, has_words
+from extraction.schema import Kind
+from extraction.words import fold, mentions
+
+LONGEST_TEXT = 300
+
+_HOURS = r"(?:h|hrs?|hours?|horas?|or[ae]|heures?|std|stunden?)"
+_MINUTES = r"(?:m|mn|mins?|minut(?:[eo]s?|i|en)|['’])"
+_DURATION = re.compile(
+    rf"(?<![\d:.,])(?:(\d\d?) ?{_HOURS}\.?(?:,? ?(?:(?:and|y|e|et|und) )?(\d\d?)(?: ?{_MINUTES})?)?|(\d{{1,3}}) ?{_MINUTES})(?!\w)",
+    re.IGNORECASE,
+)
+_LABELLED = re.compile(
+    r"(?:^|(?<=[|·•;] )|(?<= [-–] ))([^:|·•;]{2,40}?) ?: ?(?!//)(.+?)(?=$| [|·•] |; | [-–] [^:]{2,30}:)"
+)
+_TRAILING_CODE = re.compile(r"(\D{2,30}?)[ #]+((?=\S*\d)[A-Za-z0-9][\w./-]{2,})")
+_PIECE = re.compile(r"(?:^|(?<= [|·•–-] ))(?:(?! [|·•–-] ).)+")
+_YES, _NO = frozenset(vocabulary.YES.split()), frozenset(vocabulary.NO.split())
+
+
+def _cut(
+    kind: Kind, value: Value, line: Line, start: int, end: int, outline: Outline, form: str = ""
+) -> Candidate:
+    span = (line.start + start, line.start + end)
+    return Candidate(kind, value, line.text[start:end], outline.holder(*span), line, *span, form=form)
+
+
+def figures(line: Line, outline: Outline, convention: Convention, order: DateOrder) -> list[Candidate]:
+    """The dates, numbers and durations of a line, each with the words beside it."""
+    found, text = [], line.text
+    for day in find_dates(text, order):
+        candidate = _cut(Kind.DATE, day.value, line, day.start, day.end, outline)
+        candidate.ambiguity, candidate.other_reading = day.ambiguity, day.alternative
+        found.append(candidate)
+        text = text[: day.start] + "\0" * (day.end - day.start) + text[day.end :]
+    durations = []
+    for match in _DURATION.finditer(text):
+        hours, minutes, alone = (int(part or 0) for part in match.groups())
+        durations.append(
+            _cut(Kind.NUMBER, Decimal(hours * 60 + minutes + alone), line, *match.span(), outline, "minutes")
+        )
+    for number in find_numbers(text, convention):
+        candidate = _cut(Kind.NUMBER, number.value, line, number.start, number.end, outline)
+        candidate.number, candidate.ambiguity, candidate.other_reading = (
+            number,
+            number.ambiguity,
+            number.alternative,
+        )
+        found.append(candidate)
+    found.sort(key=lambda candidate: candidate.start)
+    spans = [(candidate.start - line.start, candidate.end - line.start) for candidate in found]
+    for candidate, (label, suffix) in zip(found, inline_labels(line.text, spans), strict=True):
+        candidate.label, candidate.suffix = label, suffix
+    for duration in durations:
+        pieces = [piece for piece in found if duration.start <= piece.start < duration.end]
+        duration.label, duration.suffix = pieces[0].label if pieces else "", "min"
+        for piece in pieces:
+            piece.form = "part" if len(pieces) > 1 else "timed"
+    return found + durations
+
+
+def declared_dates(outline: Outline) -> Iterator[Candidate]:
+    """Dates such as "yesterday" or "5 May", which only their `datetime` attribute spells out."""
+    for element in outline.root.iter("time"):
+        if (span := outline.spans.get(element)) and not find_dates(outline.text_of(span)):
+            try:
+                day = date.fromisoformat(element.get("datetime", "")[:10])
+            except ValueError:
+                continue
+            line = outline.line_at(span[0])
+            candidate = _cut(
+                Kind.DATE, day, line, span[0] - line.start, min(span[1], line.end) - line.start, outline
+            )
+            candidate.label = inline_labels(
+                line.text, [(candidate.start - line.start, candidate.end - line.start)]
+            )[0][0]
+            yield candidate
+
+
+def texts(line: Line, outline: Outline) -> list[Candidate]:
+    """The line, what follows each label in it, and each part that the markup or a separator sets apart."""
+    text = line.text
+    if len(text) > 2 * LONGEST_TEXT or text.endswith(":"):
+        return []
+    found: dict[tuple[int, int], Candidate] = {}
+
+    def add(start: int, end: int, form: str, label: str = "") -> None:
+        if (
+            (start, end) not in found
+            and 0 < end - start <= LONGEST_TEXT
+            and not text[start:end].endswith(":")
+        ):
+            found[start, end] = _cut(Kind.TEXT, text[start:end], line, start, end, outline, form)
+            found[start, end].label = label
+
+    for match in _LABELLED.finditer(text):
+        if has_words(match[1]) and not (match[1][-1].isdigit() and match[2][0].isdigit()):
+            add(*match.span(2), "tail", match[1])
+    add(0, len(text), "labelled" if found and not line.level else "")
+    if (code := _TRAILING_CODE.fullmatch(text)) and len(code[1].split()) <= 3:
+        add(*code.span(2), "code", code[1].strip(":. "))
+    previous = 0
+    for element in dict.fromkeys(outline.elements_in((line.start, line.end))):
+        start, end = (edge - line.start for edge in outline.spans[element])
+        if start >= 0 and end <= len(text):
+            before = text[previous:start].strip(" :") or (
+                text[:start].strip(" :") if end == len(text) else ""
+            )
+            add(start, end, "inline", " ".join(before.split()[-4:]) if has_words(before) else "")
+            if start == 0 and end < len(text) and element.tag in ("b", "strong", "label", "span"):
+                add(end + (text[end] == " "), len(text), "inline", text[:end].strip(" :"))
+            previous = end
+    for piece in _PIECE.finditer(text):
+        add(*piece.span(), "piece")
+    return list(found.values())
+
+
+def truth_of(text: str) -> bool | None:
+    """What a bare "Yes", "Não" or "✓" says."""
+    word = fold(text).strip(".!\ufe0f")
+    return True if word in _YES else False if word in _NO else None
+
+
+def affirms(statement: str) -> bool:
+    """Whether a short statement says that something is so: "In stock", but not "Not available" or "Sold out"."""
+    return not (mentions(statement, vocabulary.NEGATIONS) or mentions(statement, vocabulary.SOLD_OUT))

@@ -1,0 +1,242 @@
+"""Everyday words of labels in English, Spanish, Portuguese, Italian, French and German, grouped by meaning.
+
+Words are separated by spaces and written without accents; `_` joins the words of a phrase. Plurals in -s and -es
+are found by themselves. Concepts named `family:member` exclude each other: a "buy" label is no answer to "sell".
+Currencies, countries, months and weekdays come from CLDR (see `words`).
+"""
+
+LANGUAGES = ("en", "es", "pt", "it", "fr", "de")
+
+CONCEPTS = {
+    # Money
+    "price": """price precio preco prezzo prezzi prix preis preise cost costs cuesta cuestan costo coste custa custo
+        costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is sale_a""",
+    "rate": """rate tasa taxa tasso tassi taux kurs kurse cotizacion cotacao cotacoes quotazione quotazioni cours
+        cambio cambi exchange_rate tipo_de_cambio taux_de_change wechselkurs quote satz fixing""",
+    "value": "value valor valore valeur wert amount monto montant betrag quantia level nivel cifra figure",
+    "side:buy": """buy buying buys bid purchase compra comprador compramos comprar acquisto acquista denaro achat
+        acheteur ankauf kauf geldkurs""",
+    "side:sell": """sell selling sells ask sale venta vendedor vendemos vender vende venda vendita lettera vente
+        vendeur verkauf briefkurs""",
+    "means:cash": "cash note banknote billete efectivo especie dinheiro contanti banconote billet espece bargeld sorten",
+    "means:transfer": "transfer transferencia divisa wire tt bonifico virement uberweisung devisen",
+    "official": "official oficial oficiais ufficiale ufficiali officiel officielle offiziell amtlich",
+    "reference": "reference referencia referencial riferimento referenz indicative indicativo",
+    "currency": "currency currencies moneda divisa moeda valuta valute devise monnaie wahrung wahrungen ccy",
+    "deal:offer": """offer oferta offerta offre angebot sale special rebajado rebaja promo promocion promocional
+        promotion promozione discounted scontato solde reduit reduced reduziert aktion deal ahora now agora ora
+        jetzt maintenant final finale current actual atual attuale actuel aktuell aktueller""",
+    "deal:regular": """regular normal normale normaler original originale originario old was antes anterior antigo
+        list lista listino rrp msrp uvp habitual habituel ancien avant statt vorher alter prima tachado barre
+        before strike crossed compare usual pieno full_price sin_descuento sem_desconto initial precedente""",
+    "discount": "discount descuento desconto sconto remise reduction rabatt save saving ahorro ahorra dto risparmi off",
+    "shipping": """shipping delivery envio despacho entrega frete portes spedizione consegna livraison versand
+        lieferung postage""",
+    "instalment": "instalment installment cuota parcela parcelado mensualite mensualidad raten financiacion finanziamento",
+    "tax": "tax vat iva impuesto imposto tva mwst steuer",
+    "interest": "interest interes juro interesse interet zins zinsen leitzins policy_rate politica_monetaria directeur",
+    "inflation": """inflation inflacion inflacao inflazione cpi ipc inpc ipca hicp vpi consumer_price teuerung
+        precios_al_consumidor precios_de_consumo precos_ao_consumidor prezzi_al_consumo prix_a_la_consommation
+        verbraucherpreis verbraucherpreise verbraucherpreisindex""",
+    "gdp": "gdp pib pil bip gross_domestic_product producto_interno_bruto producto_interior_bruto",
+    "unemployment": """unemployment jobless desempleo paro desocupacion desemprego desocupacao disoccupazione chomage
+        arbeitslosigkeit arbeitslosen""",
+    "revenue": """revenue gross earnings earn earned made make takings box_office ingreso recaudacion recaudo taquilla
+        arrecadacao arrecadado bilheteria incasso ricavi recette umsatz turnover facturacion""",
+    "salary": "salary wage salario sueldo stipendio salaire gehalt lohn",
+    "change": """change chg variacion var variacao variazione variation veranderung anderung diff difference
+        diferencia diferenca differenza""",
+    "session:open": "open opening apertura abertura ouverture eroffnung",
+    "session:close": "close closing cierre fechamento fecho chiusura cloture schluss",
+    "volume": "volume volumen vol volumi",
+    "capitalisation": "cap capitalization capitalisation capitalizacion capitalizacao capitalizzazione",
+    "unit": "sol peso bolivar guarani lempira quetzal colon cordoba boliviano franc franco rupee rupiah krona shilling",
+    "market": "market mercado mercato marche markt",
+    "metal:gold": "gold oro ouro xau",
+    "metal:silver": "silver plata prata argento argent silber xag",
+    "fuel:petrol": "petrol gasoline gasolina nafta benzina essence benzin unleaded",
+    "fuel:diesel": "diesel gasoleo gasoil gasolio gazole",
+    "percent": "% percent percentage pct porcentaje por_ciento percentual porcentagem percentuale pourcentage prozent",
+    # Things and their names
+    "name": """name nombre nome nom title titulo titolo titre titel headline titular called llama chama chiama heisst
+        appelle denominacion bezeichnung description_of_item""",
+    "item": """product producto produto prodotto produit produkt item articulo artigo articolo article artikel""",
+    "work": """recipe receta receita ricetta recette rezept dish plato prato piatto event evento evenement
+        veranstaltung book libro livro livre buch movie film pelicula filme release song cancion track album game
+        juego course curso show espectaculo""",
+    "code": """code codigo codice cod sku ref reference referencia riferimento id identifier mpn artikelnummer art_nr
+        item_number item_no part_number ticker symbol simbolo sigla iso""",
+    "barcode": "isbn ean gtin upc barcode",
+    "brand": "brand marca marque marke manufacturer fabricante produttore fabricant hersteller maker",
+    "model": "model modelo modello modele modell",
+    "author": "author autor autora autore auteur writer written_by escrito_por",
+    "publisher": "publisher editorial editora editore editeur verlag",
+    "artist": "artist artista artiste singer cantante interpret kunstler",
+    "category": "category categoria categorie kategorie genre genero genere",
+    "colour": "colour color cor colore couleur farbe",
+    "size": "size talla talle tamano tamanho taglia taille grosse",
+    "page": "page pagina pagine pag seite seiten",
+    "language": "language idioma lengua lingua langue sprache",
+    "rating": """rating rated score valoracion puntuacion calificacion nota avaliacao valutazione voto note bewertung
+        star estrella estrela stelle etoile sterne""",
+    "review": "review resena opinion opinioes avaliacoes recensione recensioni avis bewertungen rezensionen",
+    "vote": "vote voto voti voix stimme stimmen",
+    "stock": """stock in_stock available availability disponible disponibilidad disponivel disponibilidade disponibile
+        disponibilita disponibilite verfugbar verfugbarkeit lieferbar vorratig lager estoque existencia""",
+    "free": "free gratis gratuito gratuita gratuit gratuite kostenlos kostenloser",
+    "place": "place venue location lugar local ubicacion recinto luogo lieu ort sede",
+    "address": "address direccion endereco morada indirizzo adresse",
+    "city": "city cities town ciudad cidade citta ville stadt municipio comune localidad",
+    "country": "country countries nation pais paese paesi nazione pays land lander",
+    "nationality": "nationality citizenship nacionalidad nacionalidade nazionalita nationalite nationalitat",
+    "phone": "phone telephone tel telefono telefone telefon fax whatsapp",
+    "condition": "condition status estado situacion situacao stato etat zustand sky cielo",
+    # Time
+    "date": """date fecha datum data dated when cuando quando quand wann as_of as_at""",
+    "day": "day dia giorno giorni jour tag tage",
+    "year": "year ano anno anni annee jahr jahre",
+    "updated": """update updated modified actualizacion actualizado actualizada atualizacao atualizado aggiornamento
+        aggiornato mise_a_jour mis_a_jour aktualisiert aktualisierung stand""",
+    "published": """published publication released publicado publicada publicacion publicacao pubblicato pubblicazione
+        publie parution veroffentlicht erscheinung lanzamiento lancamento estreno uscita sortie edicion edicao""",
+    "birth": "birth born dob nacimiento nacio nascimento nascita nato naissance geburt geboren",
+    "age": "age edad idade eta alter",
+    "span:start": "start begin inicio comienzo inizio debut beginn",
+    "span:end": "end expiry expires deadline fin vencimiento fim scadenza ende",
+    "time": """time tiempo tempo temps zeit duration duracion duracao durata duree dauer runtime take lleva tarda leva
+        dura dauert ready_in listo_en how_long minute minuto minuti minuten""",
+    "minutes": "minute minuto minuti minuten min mins",
+    "hours": "hour hora ore heure stunde stunden",
+    "seconds": "seconds segundos secondi secondes sekunden",
+    "stage:prep": "prep preparation preparacion preparo preparacao preparazione zubereitung vorbereitung arbeitszeit",
+    "stage:cook": "cook cooking bake baking coccion cocinado cozimento cozedura cottura cuisson kochzeit backzeit koch",
+    "stage:rest": "rest resting reposo descanso riposo repos ruhezeit",
+    "total": """total totale totali totaux totais gesamt insgesamt overall sum suma worldwide world global mundial mundo mondo monde weltweit""",
+    "period:cumulative": "cumulative accumulated acumulado acumulada cumulato cumule kumuliert to_date ytd",
+    "when:today": "today hoy hoje oggi aujourd_hui heute",
+    "when:yesterday": "yesterday ayer ontem ieri hier gestern",
+    "when:tomorrow": "tomorrow manana amanha domani demain morgen",
+    "current": "current currently actual atual attuale actuel actuelle aktuell aktuelle aktuellen now ahora agora vigente",
+    "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado former
+        historical historico historica storico historique archive archivo""",
+    "next": "next upcoming proximo proxima siguiente prossimo prossima prochain prochaine nachste nachsten nachster",
+    "period:daily": "daily diario diaria giornaliero quotidien taglich that_day 24_h",
+    "period:weekly": "weekly week semanal semana settimanale settimana hebdomadaire semaine woche wochentlich",
+    "period:monthly": "monthly month mensual mes mensal mensile mese mensuel mensuelle mois monat monatlich mom",
+    "period:yearly": "yearly annual anual interanual annuale annuo annua annuel annuelle jahrlich yoy 12_meses 12_months",
+    "new": "new nuevo nueva novo nova nuovi nuovo nouveau nouveaux neu neue",
+    # Order and size
+    "first": """first primer primero primera primeiro primeira primo prima premier premiere erste ersten erster erstes
+        number_one no_1 numero_uno numero_1 numero_um numero_un nummer_eins top leader leads leading lider lidera
+        capolista en_tete tabellenfuhrer spitzenreiter encabeza in_testa""",
+    "second": "second segundo segunda secondo seconda deuxieme zweite zweiten zweiter",
+    "third": "third tercer tercero tercera terceiro terceira terzo terza troisieme dritte dritten dritter",
+    "last": "last ultimo ultima ultimi dernier derniere letzte letzten letzter letztes",
+    "latest": """latest newest recent reciente recente neueste neuesten neuester jungste""",
+    "rank": "rank ranking position pos posicion puesto posicao posizione rang platz classement #",
+    "extreme:min": """min minimum minimo minima minime minimal minimale low lowest menor minore tiefst tief mas_bajo
+        mas_baja mais_baixo piu_basso plus_bas niedrigste cheapest barato barata smallest""",
+    "extreme:max": """max maximum maximo maxima massimo massima massime maximal maximale high highest mayor maior
+        maggiore hochst hoch hochste mas_alto mas_alta mais_alto piu_alto plus_haut largest biggest""",
+    "extreme:mean": """average avg mean mid middle promedio medio media moyen moyenne durchschnitt mittel mittelkurs""",
+    "number": "number numero nummer num no nr nro n count cantidad quantidade quantita anzahl quantity qty",
+    "height": "height tall altura estatura mide altezza hauteur taille grosse hohe altitude altitud elevation",
+    "weight": "weight weigh peso pesa poids pese gewicht wiegt",
+    "length": "length longitud largo comprimento lunghezza longueur lange",
+    "area": "area superficie surface flache extension",
+    "depth": "depth profundidad profundidade profondita profondeur tiefe",
+    "speed": "speed velocidad velocidade velocita vitesse geschwindigkeit",
+    "capacity": "capacity capacidad aforo capacidade capacita capienza capacite kapazitat",
+    "population": """population poblacion populacao popolazione bevolkerung inhabitant habitante abitanti habitant
+        einwohner resident""",
+    "density": "density densidad densidade densita densite dichte",
+    "room": "room bedroom bed habitacion dormitorio quarto camere locali chambre zimmer",
+    # Food
+    "servings": """serving serves yield portion racion porcion comensal porcao porcoes rendimento rende porzioni dosi
+        portionen people person persona pessoa persone personne personen couvert""",
+    "calories": "calorie caloria kalorien kcal energy energia energie",
+    "difficulty": "difficulty dificultad dificuldade difficolta difficulte schwierigkeit",
+    "ingredient": "ingredient ingrediente ingredienti zutat zutaten",
+    # Weather
+    "temperature": "temperature temperatura temperatur temp degree grado grau gradi degre grad °",
+    "feels": "feels_like sensacion sensacao percepita ressenti ressentie gefuhlt gefuhlte",
+    "humidity": "humidity humedad umidade humidade umidita humidite feuchtigkeit luftfeuchtigkeit luftfeuchte",
+    "wind": "wind viento vento vent",
+    "rain": """rain rainfall precipitation lluvia precipitacion chuva precipitacao pioggia precipitazioni pluie regen
+        niederschlag""",
+    "chance": "chance probability probabilidad prob probabilidade probabilita probabilite wahrscheinlichkeit risque",
+    "pressure": "pressure presion pressao pressione pression druck luftdruck",
+    # Sport and games
+    "team": "team club equipo equipe equipa clube squadra mannschaft verein",
+    "player": "player jugador jogador giocatore joueur spieler scorer goleador artilheiro",
+    "points": "point pts pt punto ponto punti punkte pkt",
+    "played": """played matches games appearances apps mp gp pld pj partido jugado jogo partite giocate presenze
+        matchs joues spiele sp""",
+    "outcome:won": "won win victories ganado victoria pg vitoria vittorie vinte victoire gagne siege",
+    "outcome:drawn": "drawn draw tie empate empatado pe pareggi nul unentschieden remis",
+    "outcome:lost": "lost loss losses defeat perdido derrota pp sconfitte perse defaite perdu niederlagen",
+    "goals": "goal gol reti but tore tor gf gls",
+    "assists": "assist asistencia assistencia ast vorlagen",
+    "draw": "draw drawing sorteo sorteio concurso concorso estrazione tirage ziehung",
+    "prize": "prize premio premi premiacao rateio gain gewinn quote payout lot",
+    "jackpot": "jackpot bote pozo acumulado acumulou rollover montepremi cagnotte",
+    "winners": "winner ganador acertante ganhador vincitori vincite gagnant gewinner",
+    "hits": "acierto acerto matched richtige",
+    # Audiences and health
+    "cinemas": "cinema theater theatre screen cine sala salle kino",
+    "viewers": "viewer audience attendance spectator admission espectador publico spettatori spectateur zuschauer",
+    "views": "view vista visualizacion visualizacoes reproduccion visualizzazioni vue aufrufe",
+    "followers": "follower subscriber subs seguidor suscriptor inscrito iscritti abonne abonnenten",
+    "health:cases": """case infection infected confirmed caso contagio contagiado infectado confirmado casi contagi cas
+        falle infektionen""",
+    "health:deaths": """death dead died fatality fatalities muerte muerto fallecido deceso morte obito morti decessi
+        deceduti deces mort todesfalle tote""",
+    "health:recovered": "recovered recovery recoveries recuperado curado guariti gueri genesene genesen",
+    # Currencies as people call them
+    "currency:USD": """dollar dolar dollaro dollari us_dollar u_s_dollar united_states_dollar american_dollar dollar_us
+        dolar_usa dolar_u_s_a dolar_americano dolar_eeuu dolar_ee_uu dollaro_usa dolar_dos_eua usd""",
+    "currency:EUR": "euro eur",
+    "currency:GBP": """pound sterling libra sterlina pfund gbp pound_sterling great_britain_pound uk_pound
+        british_pound livre_sterling""",
+    "currency:JPY": "yen iene jpy",
+    "currency:CNY": "yuan renminbi rmb cny",
+    "currency:CHF": "chf franken",
+    "currency:RUB": "ruble rouble rublo rubel",
+    "currency:BRL": "real reais brl",
+    "country:US": "usa eeuu ee_uu eua united_states_of_america",
+    "country:GB": "uk great_britain",
+}
+
+FILLERS = """
+    a an and any are as at be by can did do does each for from get give had has have how i in into is it its many me much
+    my of on or per please s show tell that the their them there these this those to us was were what which who will with
+    extract find fetch read return scrape list want need page site website json every all shown appear appears listed
+    al como con cual cuales cuanta cuantas cuanto cuantos da dame de del dime e el ella en entre es esa ese esta este
+    extrae extraer ha hara hay la las le lo los mi o obten obtener para por que quien quiero saca se segun ser sera si
+    son su sus tal tiene tienen todas todos cada un una unos y busca indica devuelve lista listar aparecen aparece fue
+    ao aos as com das do dos em extraia foi liste na nas no nos os ou pelo pela qual quais quanto quantos quantas tem um
+    uma diga informe obtenha seu sua
+    agli ai alla alle che chi col da dal dalla dammi degli dei dell della delle dello di dimmi ed elenca estrai gli i il
+    l nel nella ogni qual quale quali quante quanti sono sul sulla suo trova tutte tutti uno
+    au aux avec ce ces cette chaque combien d dans des donne donnez du elle est et extrais extraire il les leur moi ont
+    par pour qu quel quelle quelles quels qui sa ses sont sur tous toutes trouve une
+    alle am an auf aus bei das dem den der des die ein eine einem einen einer extrahiere fur gib hat im ist mir mit nenne
+    sie sind sowie und viel viele vom von welche welcher welches wer wie wird zu zum zur
+"""
+
+YES = "yes si sim oui ja true ✓ ✔ ✅"
+NO = "no nao non nein false ✗ ✘ ✕ ❌"
+NEGATIONS = "no not non nao nicht kein keine pas sin sem senza sans ohne without never"
+SOLD_OUT = """
+    out_of_stock sold_out unavailable agotado agotada esgotado esgotada indisponivel esaurito esaurita epuise rupture
+    indisponible ausverkauft vergriffen discontinued
+"""
+
+# Headings and class names of the parts of a page that are about something else.
+ELSEWHERE = """
+    related similar recommended recommendation relacionado relacionada recomendado recomendada recomendamos similares
+    correlati consigliati simili similaire ahnliche empfehlungen also_like also_bought also_viewed tambien_te
+    te_puede_interesar otros_productos veja_tambem potrebbe aimerez upsell crosssell cross_sell up_sell sponsored
+    advert publicidad cookie newsletter minicart cart basket carrito carrinho carrello panier warenkorb breadcrumb
+    menu navbar footer comment comentario sidebar
+"""

@@ -1,0 +1,172 @@
+"""Turn a label or a prompt into terms that match across inflections, synonyms and languages."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from extraction import vocabulary
+
+_TOKEN = re.compile(r"[^\W\d_ºª]+|\d+|[%#°]")
+_MARKS = re.compile(r"[\u0300-\u036f]")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_FILLERS = frozenset(vocabulary.FILLERS.split())
+_LONGEST_PHRASE = 5
+_STEM_LENGTH = 6
+
+Phrase = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A word or a set phrase. Two terms mean the same if they share a key."""
+
+    word: str
+    """As written, without accents or capitals."""
+    keys: frozenset[str]
+    """Its stem, and each of its concepts behind an `@`."""
+    capitalised: bool = False
+
+    def means(self, *concepts: str) -> bool:
+        return any(f"@{concept}" in self.keys for concept in concepts)
+
+    def of_family(self, *families: str) -> bool:
+        return any(key.startswith(f"@{family}:") for key in self.keys for family in families)
+
+
+def fold(text: str) -> str:
+    """Lower case, no accents, single spaces."""
+    if not text.isascii():
+        text = _MARKS.sub("", unicodedata.normalize("NFKD", text.replace("º", " ").replace("ª", " ")))
+    return " ".join(text.casefold().split())
+
+
+def plain_words(text: str) -> list[str]:
+    return _TOKEN.findall(fold(text))
+
+
+def split_identifier(name: str) -> str:
+    """`priceNow` and `price_now` as words."""
+    return re.sub(r"[_\-.]+", " ", _HUMP.sub(" ", name))
+
+
+def mentions(text: str, phrases: str) -> bool:
+    """Whether the text holds one of a vocabulary entry's words or phrases."""
+    return _pattern(phrases).search(" ".join(plain_words(text))) is not None
+
+
+@cache
+def _pattern(phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(p.replace('_', ' ') for p in phrases.split())})s?\b")
+
+
+@lru_cache(maxsize=1 << 16)
+def terms(text: str) -> tuple[Term, ...]:
+    written = _TOKEN.findall(unicodedata.normalize("NFC", text))
+    words = [fold(word) for word in written]
+    phrases, openers = _lexicon()
+    found: list[Term] = []
+    at = 0
+    while at < len(words):
+        length = 1
+        if _singular(words[at]) in openers:
+            spans = range(min(_LONGEST_PHRASE, len(words) - at), 1, -1)
+            length = next((n for n in spans if _phrase(words[at : at + n]) in phrases), 1)
+        if length > 1:
+            phrase = words[at : at + length]
+            found.append(Term(" ".join(phrase), phrases[_phrase(phrase)], written[at][0].isupper()))
+        else:
+            found.extend(_word_terms(written[at]))
+        at += length
+    return tuple(found)
+
+
+@lru_cache(maxsize=1 << 16)
+def keys(text: str) -> frozenset[str]:
+    return frozenset(key for term in terms(text) for key in term.keys)
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_terms(written: str) -> tuple[Term, ...]:
+    word, capitalised = fold(written), written[0].isupper()
+    if word.isdigit():
+        return (Term(word, frozenset({word.lstrip("0") or "0"})),)
+    concepts = _concepts(word)
+    # In lower case, currency codes are mostly ordinary words: all, top, try, pen.
+    if written in currency_codes():
+        concepts = frozenset({f"@currency:{written}"})
+    elif word in _FILLERS and not (written.isupper() and len(word) == 1):
+        return ()
+    if not concepts and (parts := next(_compounds(word), None)):
+        return tuple(Term(part, _concepts(part) | {_stem(part)}, capitalised) for part in parts)
+    return (Term(word, concepts | {_stem(word)}, capitalised),)
+
+
+def _compounds(word: str) -> Iterator[tuple[str, str]]:
+    """`Verkaufspreis` and `productprice` as their two known words."""
+    for cut in range(len(word) - 4, 3, -1):
+        if _concepts(word[:cut]) and _concepts(word[cut:]):
+            yield word[:cut], word[cut:]
+
+
+def _concepts(word: str) -> frozenset[str]:
+    phrases, _ = _lexicon()
+    forms = (word, word.removesuffix("s"), word.removesuffix("es")) if len(word) > 3 else (word,)
+    return next((phrases[(form,)] for form in forms if (form,) in phrases), frozenset())
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s").removesuffix("e") if len(word) > 3 else word
+
+
+def _stem(word: str) -> str:
+    word = _singular(word)
+    return (word[:-1] if len(word) > 4 and word[-1] in "aoiy" else word)[:_STEM_LENGTH]
+
+
+def _phrase(words: list[str]) -> Phrase:
+    return tuple(words) if len(words) == 1 else tuple(_singular(word) for word in words)
+
+
+@cache
+def currency_codes() -> frozenset[str]:
+    from babel.core import get_global
+
+    spans = get_global("territory_currencies").values()
+    return frozenset(code for history in spans for code, _, end, tender in history if tender and not end) | {
+        "XDR"
+    }
+
+
+@cache
+def _lexicon() -> tuple[dict[Phrase, frozenset[str]], frozenset[str]]:
+    """Each known phrase with its concepts, and the words that open a phrase of several."""
+    from babel import Locale
+
+    concepts: dict[Phrase, set[str]] = defaultdict(set)
+
+    def learn(name: str, concept: str) -> None:
+        concepts[_phrase(plain_words(name))].add(f"@{concept}")
+
+    for concept, names in vocabulary.CONCEPTS.items():
+        for name in names.split():
+            learn(name, concept)
+    for language in vocabulary.LANGUAGES:
+        locale = Locale(language)
+        for code in currency_codes():
+            plurals = locale._data["currency_names_plural"].get(code, {}).values()
+            for name in (locale.currencies.get(code, code), *plurals):
+                if name != code:
+                    learn(name, f"currency:{code}")
+        for code, name in locale.territories.items():
+            if code.isalpha():
+                learn(name, f"country:{code}")
+        for family, calendar in (("month", locale.months), ("weekday", locale.days)):
+            for width in ("wide", "abbreviated"):
+                for number, name in calendar["format"][width].items():
+                    if len(name.rstrip(".")) > 2:
+                        learn(name.removesuffix("-feira"), f"{family}:{number}")
+    phrases = {phrase: frozenset(found) for phrase, found in concepts.items()}
+    return phrases, frozenset(phrase[0] for phrase in phrases if len(phrase) > 1)
