@@ -91,8 +91,17 @@ class SpiderRun(Run):
         return self.found - self.rejected
 
     @property
-    def failed_pages(self) -> int:
-        return self.errors - self.rejected
+    def seconds(self) -> int | None:
+        return self.finished_at and round((self.finished_at - self.started_at).total_seconds())
+
+    @property
+    def warning(self) -> str:
+        """What is amiss with a run that succeeded: "dropped", "incomplete" or nothing."""
+        if self.status != RunStatus.SUCCEEDED:
+            return ""
+        if self.dropped_from or (self.rejected and not self.usable):
+            return "dropped"
+        return "incomplete" if self.errors > self.rejected else ""
 
     @property
     def reasons(self) -> dict[str, int]:
@@ -135,10 +144,6 @@ class SpiderRun(Run):
     def _condition(self) -> tuple[str, str]:
         if self.status == RunStatus.FAILED:
             return "failed", f"The run failed: {self.reason}"
-        if self.dropped_from:
-            return "dropped", f"The run gave {self.usable} valid questions; {self.dropped_from} is usual."
-        if self.rejected and not self.usable:
-            return "dropped", f"All {self.rejected} questions of the run were rejected."
-        if self.failed_pages:
-            return "incomplete", f"The run ended, but {self.reason}"
-        return alerts.OK, f"The run gave {self.usable} valid questions."
+        usual = f"; {self.dropped_from} is usual" if self.dropped_from else ""
+        gave = f"The run gave {self.usable} valid questions and {self.rejected} rejected ones{usual}."
+        return self.warning or alerts.OK, f"{gave} {self.reason}".strip()

@@ -96,6 +96,13 @@ def accept_drop(run: SpiderRun) -> None:
             alerts.report(run.spider.alert_subject, alerts.OK, f"{run.usable} questions are now the usual.")
 
 
+def forget(spider: Spider) -> None:
+    """Delete a spider and its runs. Its questions stay."""
+    with transaction.atomic():
+        alerts.report(spider.alert_subject, alerts.OK, "The spider was removed.")
+        spider.delete()
+
+
 def expire() -> None:
     """Fail the runs whose worker died. Whatever shows a run calls this first, so beat may be dead too."""
     _unfinished().expire()

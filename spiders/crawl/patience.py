@@ -2,8 +2,6 @@
 
 import logging
 import time
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Self
 
 from scrapy import Request, signals
@@ -18,17 +16,14 @@ LONGEST_WAIT = 300
 UNSTATED_WAIT = 60  # For a 429 that names no time. It is what the Wikidata service asks for.
 
 
-def asked_wait(status: int, retry_after: str, now: datetime) -> float:
+def asked_wait(status: int, header: str) -> float:
     """The seconds for which a reply asks us to stay away."""
     if status < 400:
         return 0
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    try:
-        until = parsedate_to_datetime(retry_after)
-    except (ValueError, OverflowError):
-        return UNSTATED_WAIT if status == 429 else 0
-    return max(0, (until.replace(tzinfo=until.tzinfo or UTC) - now).total_seconds())
+    from extraction.transfer import retry_after  # It brings httpx, which most crawls never need.
+
+    stated = retry_after(header)
+    return (UNSTATED_WAIT if status == 429 else 0) if stated is None else stated
 
 
 class Patience:
@@ -57,7 +52,7 @@ class Patience:
     def _downloaded(self, response: Response, request: Request) -> None:
         host = self._host(request)
         header = (response.headers.get("Retry-After") or b"").decode("latin-1")
-        asked = asked_wait(response.status, header, datetime.now(UTC))
+        asked = asked_wait(response.status, header)
         wait = max(asked, self._crawl_delays.get(host, 0))
         slot = self._crawler.engine.downloader.slots.get(host)
         if not wait or slot is None:

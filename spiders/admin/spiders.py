@@ -1,0 +1,97 @@
+"""The list of spiders, and each one's page with its runs and its schedule."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern, reverse
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from timezone_field import TimeZoneFormField
+
+from spiders import catalog, runs, timetable
+from spiders.admin.base import CrawlAdmin
+from spiders.models import Spider, SpiderStatus
+from spiders.overview import Overview
+
+
+class ScheduleForm(forms.Form):
+    cron = forms.CharField(
+        label=gettext_lazy("Cron line"),
+        required=False,
+        max_length=60,
+        widget=forms.TextInput({"placeholder": "30 4 * * mon", "autocomplete": "off"}),
+    )
+    zone = TimeZoneFormField(label=gettext_lazy("Time zone"))
+
+    def clean_cron(self) -> str:
+        cron = self.cleaned_data["cron"]
+        try:
+            if cron:
+                timetable.parse(cron)
+        except ValueError:
+            raise forms.ValidationError(
+                _("That time never comes. Give five fields: minute, hour, day, month and weekday.")
+            ) from None
+        return cron
+
+
+@admin.register(Spider)
+class SpiderAdmin(CrawlAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        own = {"run": self.run, "schedule": self.schedule, "forget": self.forget}
+        return [*(self.button(name, act) for name, act in own.items()), *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return self.render(request, "spiders.html", title=capfirst(self.opts.verbose_name_plural))
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        return self._page(request, self.find(request, object_id))
+
+    def run(self, request: HttpRequest, spider: Spider) -> None:
+        try:
+            runs.start(spider, by=request.user.get_username())
+        except runs.AlreadyRunning:
+            messages.warning(request, _("The spider %(name)s is already running.") % {"name": spider.name})
+
+    def schedule(self, request: HttpRequest, spider: Spider) -> HttpResponse | None:
+        form = ScheduleForm(request.POST)
+        if not form.is_valid():
+            return self._page(request, spider, form)
+        if form.cleaned_data["cron"]:
+            timetable.put(spider, form.cleaned_data["cron"], str(form.cleaned_data["zone"]))
+            messages.success(request, _("The schedule is saved."))
+        else:
+            timetable.remove(spider)
+            messages.success(request, _("The spider now runs only when asked."))
+        return None
+
+    def forget(self, request: HttpRequest, spider: Spider) -> HttpResponse | None:
+        if spider.name in catalog.sync().targets or spider.status == SpiderStatus.RUNNING:
+            messages.warning(request, _("Only a spider whose module is gone can be removed."))
+            return None
+        timetable.remove(spider)
+        runs.forget(spider)
+        return HttpResponseRedirect(reverse("admin:spiders_spider_changelist"))
+
+    def _page(self, request: HttpRequest, spider: Spider, form: ScheduleForm | None = None) -> HttpResponse:
+        cron, zone = timetable.get(spider) or ("", settings.TIME_ZONE)
+        return self.render(
+            request,
+            "spider.html",
+            title=spider.name,
+            original=spider,
+            overview=Overview.of(spider),
+            is_gone=spider.name not in catalog.sync().targets,
+            cron=cron,
+            zone=zone,
+            form=form or ScheduleForm(initial={"cron": cron, "zone": zone}),
+        )
