@@ -46,22 +46,29 @@ def load(source: str | Path, options: FetchOptions | None = None, browser: bool 
 
 
 def robots_allows(url: str, options: FetchOptions | None = None) -> bool:
-    """Whether the site's robots.txt lets us visit a URL; a site that has none does.
+    """Whether the site's robots.txt lets us visit a URL."""
+    return robots_permit(load_robots(url, options), url)
+
+
+def load_robots(url: str, options: FetchOptions | None = None) -> str:
+    """The robots.txt of a URL's site; empty if it has none.
 
     Raises `FetchError` while the file cannot be had: RFC 9309 forbids a visit then, but only for now.
     """
     import httpx
-    from protego import Protego
 
-    url = _web_url(url)
-    reply = _run(_get(str(httpx.URL(url).join("/robots.txt")), options or FetchOptions()))
+    reply = _run(_get(str(httpx.URL(_web_url(url)).join("/robots.txt")), options or FetchOptions()))
     if reply.status >= 500 or reply.status == 429:
         message = f"The site answered HTTP {reply.status} for robots.txt."
         raise FetchError(message, retry_after=reply.to_page().retry_after)
-    if reply.status >= 300:
-        return True
-    rules = Protego.parse(decode_text(reply.content[:_ROBOTS_BYTES]))
-    return bool(rules.can_fetch(url, USER_AGENT.partition("/")[0]))
+    return "" if reply.status >= 300 else decode_text(reply.content[:_ROBOTS_BYTES]).replace("\x00", "")
+
+
+def robots_permit(robots: str, url: str) -> bool:
+    """Whether the text of a robots.txt lets us visit a URL."""
+    from protego import Protego
+
+    return bool(Protego.parse(robots).can_fetch(url, USER_AGENT.partition("/")[0]))
 
 
 def _web_url(source: str) -> str:

@@ -193,9 +193,9 @@ def _login(proxy: SplitResult | None) -> list[bytes]:
 def _parse_proxy(proxy: str) -> SplitResult:
     with suppress(ValueError):  # Its message would quote the password.
         parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
-        if parts.scheme in ("http", "https") and parts.port != 0 and parts.hostname:
-            if "@" not in parts.path + parts.query + parts.fragment:
-                return parts
+        is_whole = "@" not in parts.path + parts.query + parts.fragment
+        if is_whole and parts.scheme in ("http", "https") and parts.port != 0 and parts.hostname:
+            return parts
     raise FetchError(
         "The proxy must be written http://user:password@host:port (or https://), "
         "with any / ? # in the password percent-encoded."

@@ -158,7 +158,7 @@ def infer_convention(
 
 def _survey(lines: set[str]) -> tuple[dict[str, float], set[str], bool]:
     """Votes for each decimal separator, those seen in amounts, and whether brackets stand for minus signs."""
-    in_prices = set()
+    in_prices: set[str] = set()
     weights: dict[tuple[str, str], float] = {}
     bracketed = plain = signed = 0
     for line in lines:

@@ -44,7 +44,8 @@ _BLOCK = r"""
     (?:solicitud|peticion) (?:fue |ha sido )?(?:bloqueada|rechazada) ; (?:trafico|actividad) inusual
     acesso (?:foi )?(?:negado|bloqueado|proibido) ; voce foi bloqueado ; muitas (?:solicitacoes|requisicoes)
     acces (?:a ete )?(?:refuse|interdit|bloque) ; avez ete bloquee? ; trop de requetes
-    zugriff (?:wurde )?(?:verweigert|gesperrt|blockiert) ; (?:wurden?) (?:vorubergehend )?(?:blockiert|gesperrt)
+    zugriff (?:wurde )?(?:verweigert|gesperrt|blockiert)
+    (?:wurden?) (?:vorubergehend )?(?:blockiert|gesperrt)
     zu viele anfragen ; accesso (?:negato|bloccato|vietato) ; sei stato bloccato ; troppe richieste
     toegang (?:is )?(?:geweigerd|geblokkeerd) ; te veel verzoeken ; odmowa dostepu ; atkomst nekad
     dostep (?:zosta[lł] )?(?:zabroniony|zablokowany) ; доступ (?:запрещен|ограничен|заблокирован)
@@ -54,12 +55,14 @@ _BLOCK = r"""
 _MAINTENANCE = r"""
     (?:down|closed|offline|unavailable) (?:for|due to) (?:\w+ )?maintenance ; ^under maintenance
     (?:site|website|portal|page|system|service|store|we)(?: is| are|'re)? (?:currently )?under maintenance
-    (?:undergoing|performing) (?:\w+ ){0,2}maintenance ; we(?:'ll| will) be (?:right back|back (?:soon|shortly))
+    (?:undergoing|performing) (?:\w+ ){0,2}maintenance
+    we(?:'ll| will) be (?:right back|back (?:soon|shortly))
     (?:site|website|page|service|server) (?:is )?(?:temporarily|currently) (?:unavailable|offline|down)
     (?:sitio|portal|pagina|web|servicio|sistema|tienda|estamos) (?:[a-z]+ ){0,3}en mantenimiento
     ^en mantenimiento$ ; realizando (?:\w+ de )?mantenimiento ; cerrad[oa] por mantenimiento
     (?:sitio|portal|pagina|servicio) (?:\w+ ){0,2}(?:no disponible|no esta disponible|fuera de servicio)
-    (?:site|portal|pagina|sistema|servico|estamos) (?:[a-z]+ ){0,2}em manutencao ; volvemos (?:pronto|enseguida)
+    (?:site|portal|pagina|sistema|servico|estamos) (?:[a-z]+ ){0,2}em manutencao
+    volvemos (?:pronto|enseguida)
     (?:site|servico|pagina) (?:\w+ ){0,2}indisponivel ; (?:site|service) (?:\w+ ){0,2}indisponible
     (?:site|service|portail|sommes) (?:[a-z]+ ){0,2}en (?:cours de )?maintenance ; maintenance en cours
     wegen wartungsarbeiten ; wartungsmodus ; (?:derzeit|gerade|zurzeit) (?:gewartet|wartungsarbeiten)

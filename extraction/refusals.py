@@ -24,6 +24,10 @@ _FRAME = (
     "//nav | //footer | //aside | //a | //header[not(.//h1)] | //*[@role='navigation' or @role='contentinfo']"
 )
 _QUOTED = re.compile(r'["“„«][^"“”«»\n]{1,120}["”“»]')
+_CODES = re.compile(
+    r"(?:\w\w/|[#=])\d\S*|\d+\.\d+(?:\.\d|[a-f]+\d)\S*|\b(?:error|id|ref\w*|version)\W{1,3}\d\S*",
+    re.IGNORECASE,
+)
 _LONGEST_NOTICE = 2_000
 _LONGEST_UNTITLED_NOTICE = 500
 
@@ -120,7 +124,7 @@ def _count_figures(content: str) -> int:
     """Prices, rates and the like. A notice has codes, addresses and versions, but none of those."""
     return sum(
         bool(number.currency or number.percent or number.power or re.search(r"[.,]\d\d", number.digits))
-        for number in find_numbers(re.sub(r"\S*[/#=]\d\S*|\d+\.\d+\.\d+\S*|(?i:error) [\d.]+", "", content))
+        for number in find_numbers(_CODES.sub("", content))
     )
 
 

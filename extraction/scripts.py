@@ -70,7 +70,7 @@ const [RENDERED, HIDDEN, NARROW, STRUCK, SIZE, APART, RAISED] =
     + r"""
 const VOID = new Set("area base br col embed hr img input link meta param source track wbr".split(" "));
 const SKIPPED = new Set("style noscript template path".split(" "));
-const INLINE = new Set("a abbr b bdi code data del em font i ins label s small span strong time u".split(" "));
+const INLINE = new Set("a abbr b bdi data del em font i ins label s small span strong time u".split(" "));
 const out = ["<!DOCTYPE html>"];
 const quote = text => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
 
