@@ -1,5 +1,6 @@
 """Ingest of 100,000 items, half with options, on PostgreSQL, beside the specification's pipeline."""
 
+import gc
 import hashlib
 import uuid
 from typing import Any
@@ -20,6 +21,7 @@ def measure(scale: float) -> list[Ratio]:
         if connection.vendor != "postgresql":
             raise Unavailable("it needs PostgreSQL")
         items = [_item(number) for number in range(max(200, round(100_000 * scale)))]
+        gc.freeze()  # A crawl does not hold all its items at once, for the collector to walk.
         sample = items[: round(len(items) * _SAMPLE)]
 
         def rate(store: Any, some: list[dict[str, Any]]) -> float:

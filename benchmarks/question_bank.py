@@ -26,7 +26,11 @@ def measure(scale: float) -> list[Ratio]:
             raise Unavailable("it needs PostgreSQL")
         client = Client(SERVER_NAME="localhost")
         client.force_login(User.objects.create_user("eva", role="MODERATOR"), "versus.core.roles.RoleBackend")
-        pages = {"": _QUEUE, ", filtered": f"{_QUEUE}?category=GEO&type=BINARY"}
+        pages = {
+            "": _QUEUE,
+            ", filtered": f"{_QUEUE}?category=GEO&type=BINARY",
+            " of revisions": _QUEUE.replace("review", "revisions"),
+        }
 
         _fill(size // 100)
         small = {name: _page_time(client, url) for name, url in pages.items()}
@@ -39,7 +43,7 @@ def measure(scale: float) -> list[Ratio]:
                 "a hundredth of the size",
                 small[name],
                 at_most=2,
-                note="the whole page; 30% of the questions are pending",
+                note="the whole page; 30% of the questions are pending, and 2% have a revision",
             )
             for name, url in pages.items()
         ]
@@ -74,6 +78,12 @@ def _fill(size: int) -> None:
             "INSERT INTO question_options (id, question_id, text, is_correct, position)"
             " SELECT gen_random_uuid(), id, 'Canal ' || n, n = 0, n"
             " FROM questions, generate_series(0, 1) n WHERE type = 'BINARY' ORDER BY id"
+        )
+        cursor.execute(
+            "INSERT INTO question_revisions (id, question_id, state, item, fingerprint, proposed_at)"
+            " SELECT gen_random_uuid(), id, 'PENDING', json_build_object('text', text, 'type', type,"
+            " 'category', category, 'correct_value', correct_value + 1, 'unit', unit), '', scraped_at"
+            " FROM questions WHERE type = 'NUMERIC' AND correct_value::int % 100 < 4"
         )
         for _, definition in indexes:
             cursor.execute(definition)

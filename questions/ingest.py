@@ -104,7 +104,7 @@ def _store(drafts: list[Draft], run_id: UUID | None, counts: Counts) -> None:
     hashes = [draft.text_hash for draft in drafts]
     known = _find(hashes)
     seen = [question.id for question in known.values()]
-    storage.for_keys("UPDATE questions SET last_seen_at = %s WHERE id {keys}", seen, storage.timestamp(now))
+    storage.for_keys("UPDATE questions SET last_seen_at = %s WHERE id {ids}", seen, storage.timestamp(now))
 
     new: dict[str, revisions.Stored] = {}
     repeats = []
@@ -113,7 +113,8 @@ def _store(drafts: list[Draft], run_id: UUID | None, counts: Counts) -> None:
             repeats.append((question, draft))
         else:
             new[digest] = revisions.Stored(fresh_id, False, draft)
-    _insert(new, run_id, now)
+    if new:
+        _insert(new, run_id, now)
     counts.inserted = len(new)
     counts.changed = revisions.propose(repeats, run_id)
     counts.duplicate = len(repeats) - counts.changed
@@ -121,15 +122,17 @@ def _store(drafts: list[Draft], run_id: UUID | None, counts: Counts) -> None:
 
 def _find(hashes: list[str]) -> dict[str, revisions.Stored]:
     """The stored questions that have, or once had, these hashes."""
-    rows = storage.for_keys(f"SELECT text_hash, {_STORED} FROM questions q WHERE text_hash {{keys}}", hashes)
+    rows = storage.for_keys(
+        f"SELECT text_hash, {_STORED} FROM questions q WHERE text_hash {{hashes}}", hashes
+    )
     rows += storage.for_keys(
         f"SELECT f.text_hash, {_STORED} FROM question_former_texts f"
-        " JOIN questions q ON q.id = f.question_id WHERE f.text_hash {keys}",
-        hashes,
+        " JOIN questions q ON q.id = f.question_id WHERE f.text_hash {hashes}",
+        list(set(hashes).difference(row[0] for row in rows)),
     )
     options = defaultdict(list)
     for question_id, text, is_correct in storage.for_keys(
-        "SELECT question_id, text, is_correct FROM question_options WHERE question_id {keys}",
+        "SELECT question_id, text, is_correct FROM question_options WHERE question_id {ids}",
         list({_hex(row[1]) for row in rows if row[4] == "BINARY"}),
     ):
         options[question_id].append(Option(text, bool(is_correct)))
@@ -142,18 +145,24 @@ def _find(hashes: list[str]) -> dict[str, revisions.Stored]:
 
 
 def _insert(new: dict[str, revisions.Stored], run_id: UUID | None, now: datetime) -> None:
-    run = run_id.hex if run_id else None
-    pending = Status.PENDING_REVIEW.value
-    option_ids = iter(storage.random_ids(sum(len(question.draft.options) for question in new.values())))
-    moment, tick = now.astimezone(UTC).replace(tzinfo=None), timedelta(microseconds=1)
+    """Rows are made while they are sent, so that Python and the server work at the same time."""
+    run, pending = run_id.hex if run_id else None, Status.PENDING_REVIEW.value
+    # A microsecond apart, so that the review queue keeps the source's order.
+    start, tick = now.astimezone(UTC).replace(tzinfo=None), timedelta(microseconds=1)
     last_seen = storage.timestamp(now + tick * len(new))
-    questions, options = [], []
-    for digest, (pk, _, draft) in new.items():
-        moment += tick  # So that the review queue keeps the source's order.
-        questions.append((pk, digest, *draft[:-1], pending, str(moment), last_seen, run))
-        for position, (text, is_correct) in enumerate(draft.options):
-            options.append((next(option_ids), pk, text, is_correct, position))
+    questions = (
+        (pk, digest, *draft[:-1], pending, str(start + tick * place), last_seen, run)
+        for place, (digest, (pk, _, draft)) in enumerate(new.items())
+    )
     storage.insert("questions", _QUESTION_COLUMNS, questions)
+
+    binary = sorted((pk, draft.options) for pk, _, draft in new.values() if draft.options)
+    option_ids = iter(storage.random_ids(sum(len(options) for _, options in binary)))
+    options = (
+        (next(option_ids), pk, text, is_correct, position)
+        for pk, choices in binary
+        for position, (text, is_correct) in enumerate(choices)
+    )
     storage.insert("question_options", _OPTION_COLUMNS, options)
 
 

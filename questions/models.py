@@ -51,8 +51,11 @@ class Question(models.Model):
         # Not unique=True, which on PostgreSQL adds a second index that ingest would pay for.
         constraints = (models.UniqueConstraint(fields=["text_hash"], name="questions_text_hash_key"),)
         indexes = (
-            models.Index(fields=["status", "scraped_at", "id"], name="questions_queue"),
-            models.Index(fields=["status", "category", "scraped_at", "id"], name="questions_queue_category"),
+            # The type comes last so that the queue can filter and count by it without reading the table.
+            models.Index(fields=["status", "scraped_at", "id", "type"], name="questions_queue"),
+            models.Index(
+                fields=["status", "category", "scraped_at", "id", "type"], name="questions_queue_category"
+            ),
             models.Index(fields=["run_id", "status"], name="questions_run"),
             # One for each filter of a random draw. They hold ACTIVE rows only, so ingest never writes them.
             models.Index(fields=["id"], condition=_ACTIVE, name="questions_draw"),
@@ -71,6 +74,10 @@ class Question(models.Model):
     @property
     def open_reports(self) -> list[str]:
         return [report.reason for report in self.reports.all() if report.settled_in is None]
+
+    @property
+    def pending_revision(self) -> "Revision | None":
+        return next((one for one in self.revisions.all() if one.state == Revision.State.PENDING), None)
 
     def as_draft(self) -> validation.Draft:
         options = self.options.all() if self.type == QuestionType.BINARY else ()
@@ -124,7 +131,7 @@ class Revision(models.Model):
         PENDING = "PENDING", _("Pending")
         ACCEPTED = "ACCEPTED", _("Accepted")
         DISMISSED = "DISMISSED", _("Dismissed")  # This answer is not proposed again.
-        SUPERSEDED = "SUPERSEDED", _("Superseded")  # The source moved on before anyone decided.
+        SUPERSEDED = "SUPERSEDED", _("Superseded")  # The source moved on, or the question was rejected.
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     question = models.ForeignKey(

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID, uuid4
 
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from questions import storage
 from questions.answers import fingerprint, same_answer
 from questions.models import Decision, FormerText, Question, QuestionOption, Report, Revision, Status
 from questions.text import text_hash
-from questions.validation import DEFAULT_TOLERANCE, Draft, InvalidItem, validate
+from questions.validation import Draft, InvalidItem, validate
 
 Action = Decision.Action
 State = Revision.State
@@ -42,6 +42,9 @@ def set_status(questions: QuerySet[Question], status: Status, actor: str) -> Out
             Question.objects.filter(pk__in=previous).update(status=status)
             if status == Status.ACTIVE:
                 Report.objects.filter(question__in=previous, settled_in=None).update(settled_in=batch)
+            elif status == Status.REJECTED:
+                moot = Revision.objects.filter(question__in=previous, state=State.PENDING)
+                moot.update(state=State.SUPERSEDED)
             now = storage.timestamp(timezone.now())
             storage.insert(
                 "question_decisions",
@@ -105,9 +108,7 @@ def undo(decisions: QuerySet[Decision], actor: str) -> int:
             for batch in {one.batch for one in found if one.action == Action.ACTIVATE}:
                 ids = [one.question_id for one in found if one.batch == batch]
                 Report.objects.filter(question__in=ids, settled_in=batch).update(settled_in=None)
-            for decision in found:
-                if not decision.previous_status:
-                    _restore_content(decision)
+            _restore_contents([one for one in found if not one.previous_status])
         undone += len(found)
     return undone
 
@@ -115,8 +116,6 @@ def undo(decisions: QuerySet[Decision], actor: str) -> int:
 def revised(stored: Draft, proposed: Draft) -> Draft:
     """The stored question with the proposed answer. What a moderator may have tuned is kept."""
     tolerance = stored.tolerance_percent if stored.type == proposed.type else proposed.tolerance_percent
-    if proposed.type == "NUMERIC" and tolerance is None:
-        tolerance = DEFAULT_TOLERANCE
     return proposed._replace(
         text=stored.text,
         category=stored.category,
@@ -168,18 +167,19 @@ def _change(
     return Decision(batch=batch, question=question, action=action, actor=actor, revision=revision, **contents)
 
 
-def _restore_content(decision: Decision) -> None:
-    question, revision = decision.question, decision.revision
-    if decision.before:
-        _rewrite({question: validate(decision.before)})
-    if decision.action == Action.EDIT:
-        _remember_texts(question)
-        if revision:
-            revision.delete()
-    elif revision:
-        overtaken = question.revisions.filter(state=State.PENDING).exists()
-        revision.state = State.SUPERSEDED if overtaken else State.PENDING
-        revision.save(update_fields=["state"])
+def _restore_contents(decisions: list[Decision]) -> None:
+    """Undo edits and settled revisions; at most one for each question."""
+    prefetch_related_objects(decisions, "question__options")
+    _rewrite({one.question: validate(one.before) for one in decisions if one.before})
+    edits = [one for one in decisions if one.action == Action.EDIT]
+    for decision in edits:
+        _remember_texts(decision.question)
+    Revision.objects.filter(pk__in=[one.revision_id for one in edits]).delete()
+
+    settled = Revision.objects.filter(pk__in=[one.revision_id for one in decisions])
+    settled.update(state=State.SUPERSEDED)
+    newer = Revision.objects.filter(question=OuterRef("question"), state=State.PENDING)
+    settled.filter(~Exists(newer)).update(state=State.PENDING)
 
 
 def _rewrite(contents: Mapping[Question, Draft]) -> None:
@@ -209,7 +209,7 @@ def _rewrite_options(question: Question, draft: Draft) -> None:
 
 def _remember_texts(question: Question) -> None:
     edits = question.decisions.filter(action=Action.EDIT, undone_at=None)
-    former = {text_hash(before["text"]) for before in edits.values_list("before", flat=True)}
+    former = {text_hash(before["text"]) for before in edits.values_list("before", flat=True) if before}
     question.former_texts.all().delete()
     FormerText.objects.bulk_create(
         FormerText(text_hash=digest, question=question) for digest in former - {question.text_hash}

@@ -26,7 +26,7 @@ class Grade(NamedTuple):
 
 
 def deal(
-    count: int, *, type: str = "", category: str = "", player_id: object = None, token: str = ""
+    count: int, *, type: str = "", category: str = "", player_id: UUID | None = None, token: str = ""
 ) -> list[Question]:
     """Up to `count` different ACTIVE questions, none of which this player or token was dealt before.
 
@@ -56,7 +56,7 @@ def deal(
     return hand
 
 
-def grade(question: Question, player_id: int, *, value: Decimal | None, option_id: UUID | None) -> Grade:
+def grade(question: Question, player_id: UUID, *, value: Decimal | None, option_id: UUID | None) -> Grade:
     if question.type == QuestionType.NUMERIC:
         if value is None or option_id is not None:
             raise UnfitAnswer("A NUMERIC question is answered with a value alone.")
@@ -75,7 +75,7 @@ def grade(question: Question, player_id: int, *, value: Decimal | None, option_i
         return Grade(correct, attempts.get().count)
 
 
-def report(question: Question, player_id: int, reason: str) -> None:
+def report(question: Question, player_id: UUID, reason: str) -> None:
     """Note a player's complaint, once. Enough of them send the question back to review."""
     with storage.writing():
         question.reports.get_or_create(player_id=player_id, defaults={"reason": reason})
@@ -84,7 +84,7 @@ def report(question: Question, player_id: int, reason: str) -> None:
             moderation.set_status(active, Status.PENDING_REVIEW, actor="")
 
 
-def _audience(player_id: object, token: str) -> str:
+def _audience(player_id: UUID | None, token: str) -> str:
     if token:
         return hashlib.sha256(f"{player_id}:{token}".encode()).hexdigest()
     return "" if player_id is None else f"player:{player_id}"

@@ -26,7 +26,7 @@ def propose(repeats: Sequence[tuple[Stored, Draft]], run_id: UUID | None) -> int
     dismissed: set[tuple[str, str]] = set()
     for pk, state, mark in storage.for_keys(
         "SELECT question_id, state, fingerprint FROM question_revisions"
-        " WHERE state IN ('PENDING', 'DISMISSED') AND question_id {keys}",
+        " WHERE state IN ('PENDING', 'DISMISSED') AND question_id {ids}",
         [question.id for question, _ in repeats],
     ):
         key = UUID(str(pk)).hex
@@ -53,7 +53,7 @@ def propose(repeats: Sequence[tuple[Stored, Draft]], run_id: UUID | None) -> int
             proposed += 1
 
     storage.for_keys(
-        "UPDATE question_revisions SET state = 'SUPERSEDED' WHERE state = 'PENDING' AND question_id {keys}",
+        "UPDATE question_revisions SET state = 'SUPERSEDED' WHERE state = 'PENDING' AND question_id {ids}",
         list(outdated),
     )
     Revision.objects.bulk_create(fresh.values(), batch_size=500)

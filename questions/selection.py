@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from questions.models import Question, Report, Revision, Status
 
@@ -34,10 +34,10 @@ class Selection:
         return found
 
     def revisions(self) -> QuerySet[Revision]:
-        """The pending revisions of questions that are not rejected, oldest first."""
+        """The pending ones, oldest first."""
         wanted = {"question__type": self.type, "question__category": self.category, "run_id": self.run}
         pending = Revision.objects.filter(state=Revision.State.PENDING, **_given(wanted))
-        return pending.exclude(question__status=Status.REJECTED).order_by("proposed_at", "id")
+        return pending.order_by("proposed_at", "id")
 
 
 class Page(NamedTuple):
@@ -50,14 +50,17 @@ def page(rows: QuerySet[Any], last: UUID | None, limit: int) -> Page:
     column = str(rows.query.order_by[0])
     if last and (moment := rows.model.objects.filter(pk=last).values_list(column, flat=True).first()):
         rows = rows.filter(Q(**{f"{column}__gt": moment}) | Q(pk__gt=last), **{f"{column}__gte": moment})
-    path = "question__" if rows.model is Revision else ""
-    found = list(rows.prefetch_related(f"{path}options", f"{path}reports")[: limit + 1])
+    if rows.model is Revision:
+        rows = rows.prefetch_related("question__options", "question__reports")
+    else:
+        rows = rows.prefetch_related("options", "reports", Prefetch("revisions", Selection().revisions()))
+    found = list(rows[: limit + 1])
     return Page(found[:limit], found[limit - 1].pk if len(found) > limit else None)
 
 
 def capped_count(rows: QuerySet[Any]) -> int:
     """The number of rows, or COUNT_LIMIT if there are at least that many."""
-    return rows.order_by().values("pk")[:COUNT_LIMIT].count()
+    return rows.values("pk")[:COUNT_LIMIT].count()
 
 
 def categories(status: Status) -> list[str]:

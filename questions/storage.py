@@ -1,7 +1,7 @@
 """The few things that are done past the ORM, for speed or exclusion, on PostgreSQL and on SQLite."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
@@ -28,10 +28,8 @@ def writing() -> Iterator[None]:
         yield
 
 
-def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+def insert(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Insert rows of plain values (UUIDs in hexadecimal, times from `timestamp`); by COPY on PostgreSQL."""
-    if not rows:
-        return
     names = ", ".join(map(connection.ops.quote_name, columns))
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
@@ -39,15 +37,18 @@ def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) ->
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({_marks(columns)})", rows)
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({_marks(columns)})", list(rows))
 
 
 def for_keys(sql: str, keys: Sequence[str], *first: Any) -> list[tuple[Any, ...]]:
-    """Run `sql`, whose `{keys}` stands for "is one of these hexadecimal keys", and give its rows."""
+    """Run `sql` and give its rows. `{ids}` or `{hashes}` in it stands for "is one of these keys"."""
     rows: list[tuple[Any, ...]] = []
     with connection.cursor() as cursor:
         for condition, parameters in _memberships(keys):
-            cursor.execute(sql.format(keys=condition), [*first, *parameters])
+            cursor.execute(
+                sql.format(ids=condition.format("uuid"), hashes=condition.format("text")),
+                [*first, *parameters],
+            )
             rows += cursor.fetchall() if cursor.description else []
     return rows
 
@@ -71,7 +72,8 @@ def _memberships(keys: Sequence[str]) -> Iterator[tuple[str, Sequence[str]]]:
             part = keys[start : start + _SQLITE_PARAMETERS]
             yield f"IN ({_marks(part)})", part
     elif keys:
-        yield "= ANY(%s)", ["{" + ",".join(keys) + "}"]
+        # Behind a subquery, the planner neither weighs each key nor gives up the index for a scan.
+        yield "= ANY((SELECT string_to_array(%s, ',')::{0}[])::{0}[])", [",".join(keys)]
 
 
 def _marks(values: Sequence[str]) -> str:

@@ -28,6 +28,17 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
+def is_clean(text: str) -> bool:
+    """A quick test that passes most ordinary text, and nothing that `normalise` would change or empty."""
+    return (
+        text.isprintable()
+        and "&" not in text
+        and "  " not in text
+        and text.strip() == text != ""
+        and unicodedata.is_normalized("NFC", text)
+    )
+
+
 def text_hash(text: str) -> str:
     """The de-duplication key of a normalised text: its SHA-256, in hexadecimal."""
     return hashlib.sha256(text.encode()).hexdigest()

@@ -7,7 +7,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
-from questions.text import normalise, text_hash
+from questions.text import is_clean, normalise, text_hash
 
 MAX_TEXT = 500
 MAX_CATEGORY = 64
@@ -19,6 +19,7 @@ DEFAULT_TOLERANCE = 5.0
 
 # Far past any limit above, even if every character were an entity: refused without being read.
 _MAX_RAW = 10_000
+_MAPPINGS = (dict, Mapping)  # A dict is told much faster than a Mapping.
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _CREDENTIALS = re.compile(r"(?<=://)[^/?#]*@")
 
@@ -68,7 +69,7 @@ class Draft(NamedTuple):
 
 def validate(item: Mapping[str, Any]) -> Draft:
     """Normalise a mapping with QuestionItem's fields, or raise `InvalidItem` with the first fault."""
-    if not isinstance(item, dict | Mapping):
+    if not isinstance(item, _MAPPINGS):
         raise InvalidItem("not_an_item", f"expected an object with fields, not {type(item).__name__}")
     text = _text(item.get("text"), "text", MAX_TEXT)
     kind = item.get("type")
@@ -89,6 +90,8 @@ def plain_number(number: float | None) -> int | float | None:
 
 
 def _text(value: object, field: str, limit: int, upper: bool = False) -> str:
+    if type(value) is str and len(value) <= limit and is_clean(value) and (not upper or value.isupper()):
+        return value
     if not isinstance(value, str):
         if value is None:
             raise InvalidItem(f"missing_{field}", f"{field} is missing")
@@ -127,9 +130,11 @@ def _url(value: object) -> str:
 
 def _number(value: object, field: str) -> float:
     """A finite number of at most 15 significant digits, which every database keeps exactly."""
+    if type(value) is int and abs(value) < 10**15:
+        return float(value)
     if isinstance(value, str) and value.isascii() and value.isdigit():
         value = Decimal(value)  # Any other text is refused: is "1.234" a thousand or a fraction?
-    if isinstance(value, bool) or not isinstance(value, int | float | Decimal | Real):
+    if isinstance(value, bool) or not isinstance(value, (float, Decimal, Real)):
         raise InvalidItem(f"invalid_{field}", f"{field} must be a number, not {value!r:.40}")
     try:
         number = float(f"{float(value):.15g}")
@@ -161,28 +166,28 @@ def _tolerance(value: object) -> float:
 def _options(value: object) -> tuple[Option, ...]:
     if value is None:
         raise InvalidItem("too_few_options", "a BINARY question needs options")
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, (list, tuple)):
         raise InvalidItem("invalid_option", "options must be a list of {text, is_correct}")
     if len(value) > MAX_OPTIONS:
         raise InvalidItem("too_many_options", f"there are {len(value)} options; the limit is {MAX_OPTIONS}")
     distinct: dict[str, Option] = {}
-    contradiction = None
+    contradiction, any_correct = None, False
     for entry in value:
         option = _option(entry)
+        any_correct |= option.is_correct
         if distinct.setdefault(option.text.casefold(), option).is_correct != option.is_correct:
             contradiction = option.text
     if len(distinct) < 2:
         raise InvalidItem("too_few_options", "a BINARY question needs at least two distinct options")
     if contradiction:
         raise InvalidItem("contradictory_options", f"the option {contradiction!r} is both right and wrong")
-    options = tuple(distinct.values())
-    if not any(option.is_correct for option in options):
+    if not any_correct:
         raise InvalidItem("no_correct_option", "no option is marked as correct")
-    return options
+    return tuple(distinct.values())
 
 
 def _option(entry: object) -> Option:
-    if not isinstance(entry, dict | Mapping):
+    if not isinstance(entry, _MAPPINGS):
         raise InvalidItem("invalid_option", "each option must be {text, is_correct}")
     text, flag = entry.get("text"), entry.get("is_correct")
     if flag not in (True, False, None):  # The text "false" is true to Python.

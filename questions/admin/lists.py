@@ -11,8 +11,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
+from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from unfold.decorators import action, display
@@ -76,7 +78,7 @@ class ModeratedAdmin(RecordAdmin):
 
 @admin.register(Question)
 class QuestionAdmin(ModeratedAdmin):
-    list_display = ("text", "answer", "category", "status_label", "last_seen_at")
+    list_display = ("text", "answer", "category", "status_label", "last_seen")
     list_filter = ("status", "type", CategoryFilter, RunFilter, ReportedFilter)
     search_fields = ("text",)
     ordering = ("-scraped_at", "-id")
@@ -109,6 +111,10 @@ class QuestionAdmin(ModeratedAdmin):
     @display(description=_("status"), ordering="status", label=_STATUS_COLOURS)
     def status_label(self, question: Question) -> tuple[str, str]:
         return question.status, question.get_status_display()
+
+    @display(description=_("last seen"), ordering="last_seen_at")
+    def last_seen(self, question: Question) -> str:
+        return date_format(localtime(question.last_seen_at), "SHORT_DATE_FORMAT")
 
     @action(description=_("Activate"), permissions=["moderate"])
     def activate(self, request: HttpRequest, queryset: QuerySet[Question]) -> None:

@@ -7,8 +7,8 @@ from django.contrib import admin, messages
 from django.core.exceptions import BadRequest, ValidationError
 from django.db.models import QuerySet
 from django.forms import DateTimeField, Field, UUIDField
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -44,11 +44,12 @@ def queue(request: HttpRequest, revisions: bool = False) -> HttpResponse:
         return JsonResponse(state)
     statuses = (Status.PENDING_REVIEW, Status.ACTIVE) if revisions else (Status.PENDING_REVIEW,)
     categories = {name for status in statuses for name in selection.categories(status)}
+    other_tab = Selection(status=Status.PENDING_REVIEW, run=wanted.run)
     context = {
         "title": _("Revisions") if revisions else _("Review queue"),
         "revisions": revisions,
         "state": state,
-        "other_count": selection.capped_count(wanted.questions() if revisions else wanted.revisions()),
+        "other_count": selection.capped_count(other_tab.questions() if revisions else other_tab.revisions()),
         "wanted": wanted,
         "categories": sorted((categories | {wanted.category}) - {""}),
         "types": QuestionType.choices,
@@ -80,7 +81,10 @@ def decide(request: HttpRequest) -> HttpResponse:
 
 def detail(request: HttpRequest, object_id: str) -> HttpResponse:
     """A question with its form and history. For the queue's script, the form alone."""
-    question = get_object_or_404(Question, pk=_clean(UUIDField(), object_id))
+    try:
+        question = Question.objects.get(pk=object_id)
+    except (Question.DoesNotExist, ValidationError):
+        raise Http404 from None
     action, actor = request.POST.get("action", "edit"), request.user.get_username()
     form = QuestionForm(question, request.POST if request.method == "POST" and action == "edit" else None)
     if action != "edit":
@@ -105,7 +109,6 @@ def detail(request: HttpRequest, object_id: str) -> HttpResponse:
         "form": form,
         "decisions": decisions,
         "latest": next((decision for decision in decisions if not decision.undone_at), None),
-        "revision": Selection().revisions().filter(question=question).first(),
     }
     return render(request, "questions/question.html", admin.site.each_context(request) | context)
 

@@ -55,7 +55,7 @@ def download(questions: QuerySet[Question], format: str) -> StreamingHttpRespons
     )
 
 
-def _progress(work: importing.Import, language: str) -> Iterator[str]:
+def _progress(work: importing.Import, language: str | None) -> Iterator[str]:
     for refusals in work.batches():
         with translation.override(language):
             listed = [[row, explain(reason, message), sample] for row, reason, message, sample in refusals]

@@ -9,8 +9,8 @@ from django.db import migrations, models
 # SQLite gathers no statistics by itself, and without them it takes `status = ?` for as selective as a key.
 # These describe a large bank: rows in the index, then rows for each value of each leading run of columns.
 SQLITE_STATISTICS = [
-    ("questions", "questions_queue", "1000000 400000 1 1"),
-    ("questions", "questions_queue_category", "1000000 400000 50000 1 1"),
+    ("questions", "questions_queue", "1000000 400000 1 1 1"),
+    ("questions", "questions_queue_category", "1000000 400000 50000 1 1 1"),
     ("questions", "questions_run", "1000000 1000 500"),
     ("questions", "questions_draw", "400000 1"),
     ("questions", "questions_draw_type", "400000 200000 1"),
@@ -90,9 +90,10 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "questions",
                 "db_table": "questions",
                 "indexes": [
-                    models.Index(fields=["status", "scraped_at", "id"], name="questions_queue"),
+                    models.Index(fields=["status", "scraped_at", "id", "type"], name="questions_queue"),
                     models.Index(
-                        fields=["status", "category", "scraped_at", "id"], name="questions_queue_category"
+                        fields=["status", "category", "scraped_at", "id", "type"],
+                        name="questions_queue_category",
                     ),
                     models.Index(fields=["run_id", "status"], name="questions_run"),
                     models.Index(

@@ -1,5 +1,6 @@
 """The home page's panel of pending work, and how answers are written in the admin."""
 
+import math
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -44,8 +45,11 @@ def capped(count: int) -> str:
 @register.filter
 def accepted_range(draft: Draft) -> str:
     value = draft.correct_value or 0
-    margin = value * (draft.tolerance_percent or 0) / 100
-    return f"{figure(value - margin)} – {figure(value + margin)}"
+    margin = value / 100 * (draft.tolerance_percent or 0)
+    low, high = value - margin, value + margin
+    if 50 <= margin < 1e15:  # Then fractions are only noise.
+        low, high = math.ceil(round(low, 6)), math.floor(round(high, 6))
+    return f"{figure(low)} – {figure(high)}"
 
 
 @register.filter
@@ -59,7 +63,7 @@ def growth(stored: Draft, proposed: Draft) -> str:
 @register.filter
 def answer_summary(item: Mapping[str, Any]) -> str:
     if item["type"] == "NUMERIC":
-        return f"{figure(item['correct_value'])} {item['unit']} (±{figure(item['tolerance_percent'])} %)"
+        return f"{figure(item['correct_value'])} {item['unit']} (±{figure(item['tolerance_percent'])}%)"
     return " · ".join(f"{'✓' if one['is_correct'] else '✗'} {one['text']}" for one in item["options"])
 
 

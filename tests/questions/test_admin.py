@@ -64,8 +64,16 @@ def test_wrong_input_is_refused(moderator):
     ):
         assert moderator.post(f"{LIST}decide/{query}", body).status_code == 400
     assert moderator.get(f"{LIST}review/?category=%00").status_code == 400
+    assert moderator.get(f"{LIST}x/change/").status_code == 404
     assert moderator.get(f"{LIST}?run=x").url.endswith("?e=1")
     assert statuses() == ["PENDING_REVIEW"]
+
+
+def test_a_card_warns_when_the_source_has_moved_on(moderator):
+    store(numeric(value=10))
+    ingest([numeric(value=77.5)])
+    (card,) = moderator.get(f"{LIST}review/").context["state"]["cards"]
+    assert "The source now says</strong> 77.5 km" in card
 
 
 def test_nobody_deletes_a_question(staff):
@@ -79,7 +87,7 @@ def test_a_questions_page_edits_decides_and_undoes(moderator):
     assert "must be above 0" in moderator.post(url, numeric(value=0, tolerance_percent=1)).text
     moderator.post(url, numeric(value=12.5, tolerance_percent=1))
     page = moderator.post(url, {"action": "activate"}, follow=True)
-    assert "<ins>12.5 km (±1 %)</ins>" in page.text
+    assert "<ins>12.5 km (±1%)</ins>" in page.text
     assert statuses() == ["ACTIVE"]
     moderator.post(url, {"action": page.context["latest"].batch})
     assert Question.objects.values_list("status", "correct_value").get() == ("PENDING_REVIEW", 12.5)

@@ -105,7 +105,8 @@ def test_revisions_side_by_side_in_spanish_and_dark(admin_page):
 
 def test_importing_shows_counts_and_refusals_and_markup_stays_text(admin_page):
     markup = "<img src=x onerror=alert(1)>"
-    rows = f"text;type;category;value;unit;source\n{markup};numeric;geo;1,5;km;javascript:1\n{markup}!;numeric;geo;0;km"
+    rows = "text;type;category;value;unit;source\n"
+    rows += f"{markup};numeric;geo;1,5;km;javascript:1\n{markup}!;numeric;geo;0;km"
     page = admin_page("MODERATOR", "/admin/questions/question/import/")
     page.set_input_files("[name=file]", {"name": "a.csv", "mimeType": "text/csv", "buffer": b"nada"})
     page.click("#import button")

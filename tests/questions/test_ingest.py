@@ -130,6 +130,7 @@ def test_what_counts_as_another_answer():
 
 def test_a_rejected_question_never_returns():
     (question,) = store(numeric())
+    ingest([numeric(value=8)])
     moderation.set_status(only(question), Status.REJECTED, "eva")
     assert tally(ingest([numeric(), numeric(value=9)])) == (0, 2, 0, 0)
     assert (Question.objects.get().status, pending()) == ("REJECTED", [])

@@ -233,7 +233,7 @@
 
   function move(by) {
     if (current) show(entries[entries.indexOf(current) + by] ?? current);
-    else if (by < 0) show(entries.at(-1) ?? null);
+    else show((by < 0 && entries.at(-1)) || null);
   }
 
   const actions = {
