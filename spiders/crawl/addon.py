@@ -4,11 +4,13 @@ from scrapy.settings import Settings
 
 from spiders.crawl import logs
 
-_COMPONENTS = {
+_COMPONENTS: dict[str, dict[str, int | None]] = {
     "EXTENSIONS": {"spiders.crawl.witness.Witness": 0},
     "DOWNLOADER_MIDDLEWARES": {
         "spiders.crawl.saved.SavedPage": 10,
         "spiders.crawl.guard.AddressGuard": 60,  # After the offsite filter, before robots.txt is fetched.
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "spiders.crawl.patience.Robots": 100,
         "spiders.crawl.patience.Patience": 120,
     },
     "SPIDER_MIDDLEWARES": {"spiders.crawl.guard.Provenance": 10, "spiders.crawl.saved.SavedStart": 20},

@@ -2,6 +2,7 @@
 
 import logging
 
+from spiders.errors import UnusablePage
 from versus.core.children import LOG_CHARACTERS
 from versus.core.redaction import SafeFormatter
 
@@ -14,8 +15,16 @@ def make_safe() -> None:
     """Call once Scrapy has installed its handler, and again whenever it replaces it."""
     for name in _TALKATIVE:
         logging.getLogger(name).setLevel(logging.WARNING)
+    for name in ("scrapy.core.scraper", "scrapy.downloadermiddlewares.robotstxt"):
+        logging.getLogger(name).addFilter(_is_news)
     for handler in logging.root.handlers:
         handler.setFormatter(_FORMATTER)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A page that is unusable or could not be had gets one plain line from the witness, not a traceback."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, UnusablePage) and not str(record.msg).startswith("Error downloading")
 
 
 class LogTail(logging.Handler):

@@ -1,4 +1,4 @@
-"""Waiting as long as a site asks: Scrapy reads neither Retry-After nor robots.txt's Crawl-delay."""
+"""Doing as a site asks, where Scrapy does not: Retry-After, Crawl-delay, and robots.txt for every request."""
 
 import logging
 import time
@@ -6,6 +6,7 @@ from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
@@ -24,6 +25,17 @@ def asked_wait(status: int, header: str) -> float:
 
     stated = retry_after(header)
     return (UNSTATED_WAIT if status == 429 else 0) if stated is None else stated
+
+
+class Robots(RobotsTxtMiddleware):
+    """Of the requests that wait for one robots.txt, Scrapy 2.19 gives its rules to the first alone.
+
+    They share a Deferred, whose result the first waiter consumes; the others get None, and pass.
+    """
+
+    async def robot_parser(self, request: Request) -> RobotParser | None:
+        await super().robot_parser(request)
+        return await super().robot_parser(request)  # It is in the cache by now.
 
 
 class Patience:

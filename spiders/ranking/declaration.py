@@ -32,6 +32,8 @@ class Measure:
     tolerance_percent: float = 10
     #: The same in the measure's own unit, for when a percentage makes no sense, as with years.
     tolerance: float | None = None
+    #: The figures are counts, so "3.104" and "3,104" are both thousands in any language.
+    whole: bool = False
     #: A page may lack the column.
     optional: bool = False
 

@@ -23,6 +23,7 @@ _SUMMARY = re.compile(
     r"|gesamt|promedio|average|otr[oa]s|others|resto del mundo|rest of( the)? world|mundo|world"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NO_FIGURE = re.compile(r"\W*|n\W?[ad]\W?|s\W?d\W?|unknown|desconocid[oa]")
 
 
@@ -102,7 +103,7 @@ def _questions(fit: _Fit, fields: Mapping[str, object], document: Document) -> I
     for measure, place in fit.measures:
         header = " ".join(sheet.headers[place])
         cells = [(subject, row[place]) for subject, row in rows]
-        numbers, unread = _numbers(cells, overall, own_words=f"{header} {measure.unit}")
+        numbers, unread = _numbers(cells, overall, measure, header)
         own: dict[str, object] = (
             {"year": columns.year_of(sheet.headers[place])} if measure.uses("year") else {}
         )
@@ -141,16 +142,18 @@ def _first_line(row: Sequence[str], places: list[int]) -> str:
 
 
 def _numbers(
-    cells: list[tuple[Subject, str]], overall: Convention, own_words: str
+    cells: list[tuple[Subject, str]], overall: Convention, measure: Measure, header: str
 ) -> tuple[list[tuple[Subject, Number]], list[str]]:
     """Each cell's one sure figure, and what is wrong with the cells that have something else."""
     texts = [_ASIDE.sub("", text.partition("\n")[0]).strip() for _, text in cells]
     convention = infer_convention(texts, within=overall)
-    expected = re.findall(r"\w+", fold(own_words))
+    expected = re.findall(r"\w+", fold(f"{header} {measure.unit}"))
     numbers, unread = [], []
     for (subject, _), text in zip(cells, texts, strict=True):
         if _NO_FIGURE.fullmatch(fold(text)):
             continue
+        grouped = measure.whole and _THOUSANDS.fullmatch(text)
+        text = re.sub(r"[.,]", "", text) if grouped else text
         found = find_numbers(text, convention)
         if not found or found[0].approximate:
             unread.append(repr(text[:60]))
@@ -168,8 +171,9 @@ def _numbers(
 
 def _among(word: str, expected: list[str]) -> bool:
     """Also as a singular or an abbreviation: "gol" for "goles", "hab" for "habitantes"."""
-    return not word.isdigit() and any(
-        word == own or (len(word) > 2 and own.startswith(word)) for own in expected
+    return word in ("de", "of") or (
+        not word.isdigit()
+        and any(word == own or (len(word) > 2 and own.startswith(word)) for own in expected)
     )
 
 

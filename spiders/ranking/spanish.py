@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from babel.numbers import get_currency_name, is_currency
 
-# Marks the words that we add, so that a name such as "El Salvador" or "a el" in a title is left alone.
+# Marks where a field starts, twice if with our article: "de El Salvador" and "de el rubius" must stay.
 _OURS = "\x00"
 _SOUNDS_LIKE_O = r"[«\"']?(?:h?[oóòöô]|8|11(?!\d))"
 _CURRENCY_SIGNS = {"€": "EUR", "£": "GBP", "$": "USD", "US$": "USD", "R$": "BRL", "₹": "INR"}
@@ -34,12 +34,19 @@ class Subject:
 
 def fill(template: str, fields: Mapping[str, object]) -> str:
     """Fill a template, with the contractions "del" and "al", and "u" for "o" before an o sound."""
-    marked = {name: _OURS + str(value) for name, value in fields.items()}
-    text = template.format_map(marked)
-    text = re.sub(rf"\bde {_OURS}el ", "del ", text)
-    text = re.sub(rf"\ba {_OURS}el ", "al ", text)
+    marked = {name: _OURS * (1 + _has_el(value)) + str(value) for name, value in fields.items()}
+    try:
+        text = template.format_map(marked)
+    except KeyError as error:
+        known = ", ".join(f"{{{name}}}" for name in fields)
+        raise ValueError(f"{template!r} uses {{{error.args[0]}}}, but its fields are {known}") from None
+    text = re.sub(rf"\b([Dd]e|[Aa]) {_OURS * 2}el\b", r"\1l", text)
     text = re.sub(rf" o {_OURS}(?={_SOUNDS_LIKE_O})", " u ", text, flags=re.IGNORECASE)
     return " ".join(text.replace(_OURS, "").split())
+
+
+def _has_el(value: object) -> bool:
+    return isinstance(value, Subject) and value.article.partition(" ")[0] == "el"
 
 
 def fold(text: str) -> str:

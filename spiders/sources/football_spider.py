@@ -29,6 +29,7 @@ PLAYERS = Ranking(
             numeric="¿Cuántos minutos jugó {name}{side} en {season}?",
             binary="¿Quién jugó más minutos{side} en {season}: {a} o {b}?",
             tolerance_percent=15,
+            whole=True,
             optional=True,
         ),
     ],

@@ -16,6 +16,7 @@ POPULATION = Measure(
     unit="habitantes",
     numeric="¿Cuál es la población de {name}{source}?",
     binary="¿Qué país o territorio tiene más habitantes{source}: {a} o {b}?",
+    whole=True,
     optional=True,
 )
 COUNTRY_MEASURES = [

@@ -1,0 +1,178 @@
+"""The built-in spiders, on example pages of our own and on the corpus of real ones."""
+
+import json
+import re
+import runpy
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from scrapy.settings import Settings
+
+from questions.validation import validate
+from spiders.crawl.loader import Loader
+from spiders.errors import UnusablePage
+from spiders.sources.clubs import club, season
+from tests.spiders.support import EXAMPLES, parse
+
+NAMES = Loader().list()
+PAGES = sorted(page for page in EXAMPLES.glob("*/*") if page.suffix != ".jsonl")
+
+CORPUS = {
+    "sp-socialblade-youtube-fr": "rrss",
+    "sp-socialblade-versus2026-output": "rrss",
+    "sp-fbref-tottenham-2019": "football",
+    "sp-fbref-leaders-swiss": "football",
+    "sp-transfermarkt-barca-2011": "football",
+    "sp-transfermarkt-pl-2014": "football",
+    "sp-mojo-world-2020": "boxoffice",
+    "sp-worldometers-population": "geo",
+    "sp-wiki-en-area": "geo",
+    "sp-wiki-en-density": "geo",
+    "sp-wiki-en-rivers": "geo",
+    "sp-wiki-en-population-un-2020": "geo",
+    "sp-wikidata-countries-en": "wikidata",
+}
+IN_SPANISH = {
+    "Afghanistan": "Afganistán", "Amazon": "Amazonas", "Greenland": "Groenlandia", "Holy See": "Vaticano",
+    "Monaco": "Mónaco", "Nile": "Nilo", "Russia": "Rusia", "Singapore": "Singapur", "Spain": "España",
+    "United States": "Estados Unidos", "Vatican City": "Vaticano", "Yellow River": "río Amarillo",
+}  # fmt: skip
+MEASURE_WORDS = {
+    "subscribers": "suscriptores", "followers": "seguidores", "views": "visualizaciones", "videos": "vídeos",
+    "goals": "goles", "assists": "asistencias", "minutes": "minutos", "market value": "valor de mercado",
+    "height": "estatura", "squad": "futbolistas", "worldwide": "todo el mundo", "domestic": "Canadá",
+    "population 2019": "en 2019", "population": "población", "land area": "terrestre", "area": "superficie",
+    "density": "por km²", "length": "longitud", "capital": "capital",
+}  # fmt: skip
+
+
+def test_the_five_spiders_ship():
+    assert NAMES == ["boxoffice", "football", "geo", "rrss", "wikidata"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_spider_has_an_example_page(name):
+    assert [page for page in PAGES if page.parent.name == name], f"add a page to {EXAMPLES / name}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.name}")
+def test_example_page_gives_its_expected_questions(page):
+    expected = page.with_suffix(".expected.jsonl").read_text("utf-8").splitlines()
+    assert parse(page.parent.name, page) == [json.loads(line) for line in expected]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_spider_is_polite(name, monkeypatch):
+    monkeypatch.delenv("VERSUS_CRAWL_DELAY")
+    spider = Loader().load(name)
+    settings = Settings()
+    settings.setdict(
+        {k: v for k, v in runpy.run_module("spiders.settings").items() if k.isupper()}, "project"
+    )
+    spider.update_settings(settings)
+    assert settings.getbool("AUTOTHROTTLE_ENABLED")
+    assert settings.getfloat("DOWNLOAD_DELAY") >= 1
+    assert settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") == 1
+    assert settings["USER_AGENT"].startswith("Versus/")
+    assert not settings.getbool("TELNETCONSOLE_ENABLED")
+    assert not settings.getbool("REMOTE_CONTROL_ENABLED")
+    # Wikidata's is an API with rules of its own, which gets one request.
+    assert settings.getbool("ROBOTSTXT_OBEY") or (name, len(spider.start_urls)) == ("wikidata", 1)
+
+
+@pytest.mark.parametrize("case", CORPUS)
+def test_real_page_gives_its_facts_and_only_fair_questions(case, corpus):
+    rows = map(json.loads, (corpus / "spiders.jsonl").read_text("utf-8").splitlines())
+    row = next(row for row in rows if row["id"] == case)
+    items = parse(CORPUS[case], corpus / row["page"])
+    for fact in row["facts"]:
+        name = IN_SPANISH.get(fact["entity"], fact["entity"])
+        word = next(spanish for english, spanish in MEASURE_WORDS.items() if english in fact["measure"])
+        answers = [answer(item) for item in items if name in item["text"] and word in item["text"]]
+        assert fact["value"] in answers, fact
+
+    texts = [validate(item).text for item in items]
+    assert len(set(texts)) == len(texts)
+    assert not [
+        text for text in texts if re.search(r"Squad Total|\b(Mundo|Earth|Tierra) ?[,:?]|\[|\bde el\b", text)
+    ]
+    binary = [item for item in items if item["type"] == "BINARY"]
+    if len(binary) > 150:
+        assert 0.4 < sum(item["options"][0]["is_correct"] for item in binary) / len(binary) < 0.6
+
+
+def answer(item):
+    return item.get("correct_value") or next(o["text"] for o in item["options"] if o["is_correct"])
+
+
+def test_states_that_are_gone_and_countries_with_two_capitals_are_left_out(corpus):
+    texts = [item["text"] for item in parse("wikidata", corpus / "pages/sp-wikidata-countries-en.json")]
+    assert not [text for text in texts if re.search("Hesse|Borneo|Navarr|capital de Bolivia", text)]
+    assert "¿Cuál es la población de Bolivia, según Wikidata?" in texts
+
+
+def test_a_block_page_is_named_as_one(corpus):
+    with pytest.raises(UnusablePage, match=r"(?i)challenge|block|bot|browser"):
+        parse("rrss", corpus / "pages/blocked-cf-js-2020.html")
+
+
+@pytest.mark.parametrize(
+    ("example", "old", "new", "message"),
+    [
+        ("rrss/youtube.html", "subscribers", "fans", "column 'subscribers'; the nearest has '#', 'Grade'"),
+        ("rrss/tiktok.html", "/tiktok/", "/", "does not say what it is about"),
+        ("football/transfermarkt-squad.html", " 23/24", "", "which season"),
+        ("football/transfermarkt-squad.html", "Market value", "Fee", "column 'market value'"),
+        ("football/fbref-leaders.html", "p1yrfrom", "x", "which season"),
+        ("boxoffice/world-year.html", "<th>Worldwide", "<th>Global", "column 'Worldwide'"),
+        ("geo/wikipedia-rivers.html", "Length (km)", "Length (leagues)", r"column 'Length \(km\)'"),
+        (
+            "wikidata/countries.json",
+            "]}}",
+            "java.util.concurrent.TimeoutException",
+            "ran past the service's 60 s",
+        ),
+    ],
+)
+def test_a_changed_page_is_an_error_that_names_the_cause(example, old, new, message, tmp_path):
+    page = tmp_path / "page"
+    page.write_text((EXAMPLES / example).read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(UnusablePage, match=message):
+        parse(example.partition("/")[0], page)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_a_page_saved_in_another_encoding_gives_the_same_questions(encoding, tmp_path):
+    original = EXAMPLES / "football/transfermarkt-league.html"
+    (tmp_path / "page").write_bytes(original.read_text("utf-8").encode(encoding))
+    assert parse("football", tmp_path / "page") == parse("football", original)
+
+
+def test_the_wikidata_request_fits_the_service_and_scrapy():
+    spider = Loader().load("wikidata")
+    [url] = spider.start_urls
+    assert len(url) < Settings().getint("URLLENGTH_LIMIT")
+    assert parse_qs(urlsplit(url).query)["format"] == ["json"]
+    assert spider.custom_settings["DOWNLOAD_TIMEOUT"] > 60
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("2019-2020", "2019-20"), ("Saison 99/00", "1999-00"), ("2023", "2023"), ("14/01/1982", None)],
+)
+def test_season(text, expected):
+    assert season(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Sevilla FC", "el Sevilla FC"),
+        ("Real Sociedad", "la Real Sociedad"),
+        ("Union Berlin", "el Union Berlin"),
+        ("Monaco", "el Monaco"),
+        ("Netherlands Women", "la selección femenina de los Países Bajos"),
+    ],
+)
+def test_club(name, expected):
+    assert str(club(name)) == expected
