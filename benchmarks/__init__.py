@@ -1,0 +1,1 @@
+"""Measurements of speed, memory, accuracy and fault tolerance. Run with `./run bench`."""

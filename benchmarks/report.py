@@ -1,0 +1,78 @@
+"""What a benchmark returns, and the helpers that all of them use."""
+
+import contextlib
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Two figures from one run. The ratio is `ours / beside`; a plain figure has no `beside`."""
+
+    work: str
+    ours: float
+    unit: str
+    beside_what: str = ""
+    beside: float = 1.0
+    at_least: float | None = None
+    at_most: float | None = None
+    note: str = ""
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.beside
+
+    @property
+    def met(self) -> bool | None:
+        """None where there is no target."""
+        if self.at_least is None and self.at_most is None:
+            return None
+        return (self.at_least or 0) <= self.ratio <= (float("inf") if self.at_most is None else self.at_most)
+
+
+class Unavailable(Exception):
+    """The benchmark cannot run on this machine; the message says what it lacks."""
+
+
+def seconds(work: Callable[[], object], repeat: int = 1) -> float:
+    """The median time of `work`."""
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+@contextlib.contextmanager
+def scratch_database() -> Iterator[None]:
+    """Django on a new home and a new database, which children find too. Once in a process.
+
+    `python -m benchmarks` runs each benchmark in its own process, with `DB_*` naming a PostgreSQL
+    server that it started for them.
+    """
+    import django
+    from django.db import connection
+
+    with tempfile.TemporaryDirectory(prefix="versus-bench-") as home:
+        Path(home, "schedule.json").write_text('{"jobs": []}')
+        os.environ["VERSUS_HOME"] = home
+        os.environ["VERSUS_SCHEDULE"] = f"{home}/schedule.json"
+        os.environ["DJANGO_SETTINGS_MODULE"] = "versus.settings"
+        django.setup()
+        original = connection.settings_dict["NAME"]
+        postgres = connection.vendor == "postgresql"
+        name = f"versus_bench_{os.getpid()}" if postgres else str(original)
+        connection.settings_dict["TEST"]["NAME"] = name
+        connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
+        if postgres:
+            os.environ["DB_NAME"] = name
+        try:
+            yield
+        finally:
+            connection.creation.destroy_test_db(original, verbosity=0)

@@ -1,0 +1,1 @@
+"""Versus: the Django project, its command line and what both halves share."""

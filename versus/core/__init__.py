@@ -1,0 +1,1 @@
+"""What the question bank and the scheduler share: users, runs, children and alerts."""

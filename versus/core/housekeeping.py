@@ -1,0 +1,28 @@
+"""The small chores that follow a tick, whether beat or cron made it."""
+
+import logging
+
+from versus.core import alerts, children
+from versus.core.config import config
+from versus.core.models import Pulse
+
+log = logging.getLogger(__name__)
+
+
+def keep_house() -> None:
+    alerts.deliver()
+    _ping()
+    children.remove_abandoned_folders()
+
+
+def _ping() -> None:
+    """Tell the outside monitor of each new tick, so that silence means that ticks have stopped."""
+    url = config().ping_url
+    if not url or not Pulse.objects.filter(name="tick", pinged=False).update(pinged=True):
+        return
+    import httpx
+
+    try:
+        httpx.get(url, timeout=5).raise_for_status()
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        log.warning("Could not reach VERSUS_PING_URL: %s", type(error).__name__)

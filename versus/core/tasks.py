@@ -1,0 +1,10 @@
+"""Celery's entry to the shared chores."""
+
+from celery import shared_task
+
+from versus.core import housekeeping
+
+
+@shared_task(name="core.keep_house")
+def keep_house() -> None:
+    housekeeping.keep_house()

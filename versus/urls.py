@@ -1,0 +1,45 @@
+"""Every route."""
+
+import importlib.util
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.urls import include, path
+from django.views import defaults
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
+
+from versus.core.api import error_response
+from versus.core.middleware import is_for_programs
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/", admin.site.urls),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("api/docs", SpectacularSwaggerView.as_view(url_name="schema")),
+    path("", include("versus.core.urls")),
+    *[
+        path("", include(f"{app}.urls"))
+        for app in ("questions", "spiders", "scheduling")
+        if importlib.util.find_spec(app) and importlib.util.find_spec(f"{app}.urls")
+    ],
+]
+
+
+def handler400(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if is_for_programs(request):
+        return error_response(400, "The request is malformed, or its host is not in VERSUS_ALLOWED_HOSTS.")
+    return defaults.bad_request(request, exception)
+
+
+def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if is_for_programs(request):
+        return error_response(404, "There is no such route.")
+    return defaults.page_not_found(request, exception)
+
+
+def handler500(request: HttpRequest) -> HttpResponse:
+    if is_for_programs(request):
+        return error_response(500, "The server failed; its log has the cause.")
+    return defaults.server_error(request)
