@@ -128,7 +128,7 @@ class Attempt:
         spec, began = self.job.spec, self._clock()
         if not self.run.heartbeat(visited_at=began):
             raise LeaseLost
-        visit = self._chain.visit(spec, manners.must_ask_robots(self.job, began), self.run.keep_alive)
+        visit = self._chain.visit(spec, manners.known_robots(self.job, began), self.run.keep_alive)
         with self._holding():
             snapshot = Snapshot.keep(visit.page, began, visit.seconds) if visit.page else None
             self._note(visit.log, visiting="", snapshot=snapshot)

@@ -29,8 +29,8 @@ class Visit:
     blocked: bool = False
     disallowed: bool = False
     retry_after: float | None = None
-    #: This visit asked robots.txt, which allowed it.
-    allowed: bool = False
+    #: The site's robots.txt, if this visit fetched it.
+    robots: str | None = None
     #: Trying again in this window would find the same.
     final: bool = False
     seconds: float = 0.0
@@ -38,8 +38,8 @@ class Visit:
 
 
 class Chain(Protocol):
-    def visit(self, job: JobSpec, ask_robots: bool, alive: Alive) -> Visit:
-        """The work stops when `alive` says no."""
+    def visit(self, job: JobSpec, robots: str | None, alive: Alive) -> Visit:
+        """`robots` is the site's robots.txt, if it is known. The work stops when `alive` says no."""
 
     def read(
         self, job: JobSpec, page: Page, recipe: dict[str, Any] | None, alive: Alive
@@ -52,9 +52,9 @@ class Children:
     #: Show the children's progress on standard error.
     echo: bool = False
 
-    def visit(self, job: JobSpec, ask_robots: bool, alive: Alive) -> Visit:
-        timeout = job.timeout_seconds * (2 if ask_robots else 1) + _SPARE_SECONDS
-        child = self._run("visit", job, {"ask_robots": ask_robots}, timeout, alive)
+    def visit(self, job: JobSpec, robots: str | None, alive: Alive) -> Visit:
+        timeout = job.timeout_seconds * (2 if job.obey_robots and robots is None else 1) + _SPARE_SECONDS
+        child = self._run("visit", job, {"robots": robots}, timeout, alive)
         if child.value is None:
             return Visit(problem=f"The visit did not finish: {child.problem}.", log=child.log)
         page = child.value.pop("page", None)

@@ -21,11 +21,11 @@ def main(payload: dict[str, Any]) -> Any:
         logging.getLogger(ours).setLevel(logging.INFO)
     job = JobSpec.model_validate_json(payload["job"])
     if payload["stage"] == "visit":
-        return visit(job, payload["ask_robots"])
+        return visit(job, payload["robots"])
     return read(job, Page(**payload["page"]), payload["recipe"])
 
 
-def visit(job: JobSpec, ask_robots: bool) -> dict[str, Any]:
+def visit(job: JobSpec, robots: str | None) -> dict[str, Any]:
     """The fields of a `Visit`."""
     from extraction import fetch, refusals
 
@@ -40,10 +40,11 @@ def visit(job: JobSpec, ask_robots: bool) -> dict[str, Any]:
     )
     found: dict[str, Any] = {}
     try:
-        if ask_robots and not fetch.robots_allows(job.url, options):
+        if job.obey_robots and robots is None:
+            robots = found["robots"] = fetch.load_robots(job.url, options)
+        if job.obey_robots and robots and not fetch.robots_permit(robots, job.url):
             problem = 'The site\'s robots.txt forbids this page. With its leave, set "obey_robots": false.'
-            return {"problem": problem, "disallowed": True, "final": True}
-        found["allowed"] = ask_robots
+            return found | {"problem": problem, "disallowed": True, "final": True}
         began = time.monotonic()
         page = fetch.load(job.url, options, browser=job.browser)
         seconds, refusal = round(time.monotonic() - began, 3), refusals.recognise(page)

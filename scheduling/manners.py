@@ -5,26 +5,30 @@ from datetime import datetime, timedelta
 from scheduling import pacing
 from scheduling.chain import Visit
 from scheduling.models import Job, Site
+from versus.core.redaction import printable
 
 #: As RFC 9309 allows.
 ROBOTS_LIFETIME = timedelta(hours=24)
 
 
-def must_ask_robots(job: Job, now: datetime) -> bool:
-    return job.spec.obey_robots and not (job.robots_at and now - ROBOTS_LIFETIME < job.robots_at <= now)
+def known_robots(job: Job, now: datetime) -> str | None:
+    fresh = Site.objects.filter(robots_at__gt=now - ROBOTS_LIFETIME, robots_at__lte=now)
+    return fresh.filter(origin=job.spec.origin).values_list("robots", flat=True).first()
 
 
 def remember(job: Job, visit: Visit, now: datetime) -> None:
-    if visit.allowed:
-        job.robots_at = now
+    told: dict[str, object] = {}
+    if visit.robots is not None:
+        told |= {"robots": printable(visit.robots), "robots_at": now}
     if visit.problem and visit.retry_after is not None:
-        until = now + pacing.retry_after(visit.retry_after)
-        Site.objects.update_or_create(origin=job.spec.origin, defaults={"quiet_until": until})
+        told["quiet_until"] = now + pacing.retry_after(visit.retry_after)
+    if told:
+        Site.objects.update_or_create(origin=job.spec.origin, defaults=told)
     if visit.blocked:
         note_block(job, now)
-    elif not visit.problem:
+    elif job.blocks and not visit.problem:
         job.blocks, job.quiet_until = 0, None
-    job.save()
+        job.save()
 
 
 def note_block(job: Job, now: datetime) -> None:

@@ -60,8 +60,6 @@ class Job(models.Model):
     #: Block pages in a row, and how long they keep the job away.
     blocks = models.PositiveIntegerField(default=0, editable=False)
     quiet_until = models.DateTimeField(null=True, editable=False)
-    #: When robots.txt last allowed its page.
-    robots_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         db_table = "jobs"
@@ -90,10 +88,13 @@ class Job(models.Model):
 
 
 class Site(models.Model):
-    """An origin's Retry-After, which holds for every job that visits it."""
+    """What one origin has asked of us, which holds for every job that visits it."""
 
     origin = models.CharField(primary_key=True, max_length=300)
-    quiet_until = models.DateTimeField()
+    #: From Retry-After.
+    quiet_until = models.DateTimeField(null=True)
+    robots = models.TextField(blank=True)
+    robots_at = models.DateTimeField(null=True)
 
     class Meta:
         db_table = "job_sites"

@@ -31,7 +31,7 @@ def run_now(job: Job, by: str, now: datetime) -> JobRun:
 def try_out(job: Job, chain: Chain, now: datetime) -> tuple[Result, checks.Verdict | None]:
     """Visit, read and judge, but store nothing. A result that is no reading has no verdict."""
     _require_free(job, now)
-    visit = chain.visit(job.spec, manners.must_ask_robots(job, now), lambda: True)
+    visit = chain.visit(job.spec, manners.known_robots(job, now), lambda: True)
     if visit.problem or visit.page is None:
         status = Status.BLOCKED if visit.blocked or visit.disallowed else Status.FAILED
         return Result(status, occurrences.safe(visit.problem)), None

@@ -75,7 +75,7 @@ def _adopt(specs: Sequence[JobSpec], state: ScheduleState, now: datetime) -> Non
             if _differ(job.spec, spec, _QUESTION):
                 job.recipe = None
             if _differ(job.spec, spec, ("url", "proxy")):
-                job.blocks, job.quiet_until, job.robots_at = 0, None, None
+                job.blocks, job.quiet_until = 0, None
             job.definition, job.active = definition, True
             job.save()
     Job.objects.bulk_create(new)

@@ -86,13 +86,21 @@ def _load_json(text: str) -> Any:
     if not text.strip():
         raise ScheduleError('The file is empty; a schedule with no jobs is {"jobs": []}.')
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        raw = json.loads(text, object_pairs_hook=_without_repeats)
+        # Python reads NaN and half a character, which could not be stored.
+        json.dumps(raw, ensure_ascii=False, allow_nan=False).encode()
     except json.JSONDecodeError as error:
         raise ScheduleError(f"Line {error.lineno}, column {error.colno}: {_json_mend(error)}") from None
     except ScheduleError:
         raise
-    except (RecursionError, ValueError):
-        raise ScheduleError("The file is nested too deeply, or holds an enormous number.") from None
+    except UnicodeEncodeError as error:
+        half = spellings.shown(error.object[error.start])
+        raise ScheduleError(f"The escape {half} is half of a character; type the character itself.") from None
+    except RecursionError:
+        raise ScheduleError("The file is nested too deeply to be a schedule.") from None
+    except ValueError:
+        raise ScheduleError("The file holds NaN or an enormous number; write an ordinary one.") from None
+    return raw
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

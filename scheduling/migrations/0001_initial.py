@@ -28,7 +28,6 @@ class Migration(migrations.Migration):
                 ("recipe", models.JSONField(editable=False, null=True)),
                 ("blocks", models.PositiveIntegerField(default=0, editable=False)),
                 ("quiet_until", models.DateTimeField(editable=False, null=True)),
-                ("robots_at", models.DateTimeField(editable=False, null=True)),
             ],
             options={
                 "verbose_name": "job",
@@ -59,7 +58,9 @@ class Migration(migrations.Migration):
             name="Site",
             fields=[
                 ("origin", models.CharField(max_length=300, primary_key=True, serialize=False)),
-                ("quiet_until", models.DateTimeField()),
+                ("quiet_until", models.DateTimeField(null=True)),
+                ("robots", models.TextField(blank=True)),
+                ("robots_at", models.DateTimeField(null=True)),
             ],
             options={
                 "db_table": "job_sites",

@@ -1,0 +1,72 @@
+"""A bank's page, and real readings of it that need no language model."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+from extraction import Page, correct, extract
+from extraction.model import Reply
+from scheduling.chain import Children, Visit
+from tests.scheduling.world import World, entry
+
+PROMPT = "Extrae las tasas del Dólar (USD) y Euro (EUR), y la fecha valor."
+NUMBER = {"type": "number"}
+SCHEMA = {"properties": {"usd": NUMBER, "eur": NUMBER, "fecha_valor": {"type": "string", "format": "date"}}}
+
+
+def bank_page(usd="100,10", eur="117,25", day="Martes, 06 Octubre 2026", more=""):
+    return f"""<!doctype html><html lang="es"><title>Banco del Río</title><h1>Tipo de cambio oficial</h1>
+    <table><tr><th>Moneda</th><th>Tasa</th></tr>
+    <tr><td>USD</td><td>{usd}</td></tr><tr><td>EUR</td><td>{eur}</td></tr></table>
+    <p>Fecha valor: {day}</p>{more}</html>"""
+
+
+class Silent:
+    """A model with no opinion."""
+
+    name, fell_back, billions = "silent", False, 1.0
+
+    def ask(self, instructions, context, questions):
+        return [Reply("") for _ in questions]
+
+
+def learn_recipe():
+    page = Page(bank_page())
+    return correct(page, extract(page, PROMPT, schema=SCHEMA, model=Silent()), {}).recipe
+
+
+class Bank(World):
+    """The real chain against a site on loopback. Jobs begin with a recipe, and the site is also the model."""
+
+    def __init__(self, home, site, recipe):
+        super().__init__(home)
+        self.server, self.children = site, Children()
+        site.pages["/"] = bank_page()
+        (home / "recipe.json").write_text(json.dumps(recipe))
+        self.schedule(self.entry())
+
+    def entry(self, **changes):
+        ours = {"extract_prompt": PROMPT, "schema": SCHEMA, "recipe": "recipe.json", "browser": False}
+        return entry(**{"url": self.server.url(), **ours, **changes})
+
+    def open_now(self, **changes):
+        """A job whose window is open by the real clock."""
+        start, end = (f"{datetime.now(UTC) + timedelta(hours=hours):%H:%M}" for hours in (-1, 2))
+        listed = [{"name": "W", "start": start, "end": end}]
+        return self.entry(timezone="UTC", days="Mon-Sun", windows=listed, **changes)
+
+    def visit(self, job, robots, alive):
+        return self.children.visit(job, robots, alive)
+
+    def read(self, job, page, recipe, alive):
+        return self.children.read(job, page, recipe, alive)
+
+
+class QuickBank(Bank):
+    """The same readings in this process, with no request, for tests of what follows them."""
+
+    def visit(self, job, robots, alive):
+        return Visit(Page(self.server.pages["/"], job.url), seconds=1.2)
+
+    def read(self, job, page, recipe, alive):
+        recipe = recipe or json.loads((self.home / "recipe.json").read_text())
+        return extract(page, job.extract_prompt, schema=job.output_schema, recipe=recipe, model=Silent()), ""

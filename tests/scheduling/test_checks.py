@@ -1,0 +1,79 @@
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pytest
+
+from extraction.result import Status
+from scheduling import checks, pacing
+from scheduling.checks import Action
+from tests.scheduling.world import result, spec
+
+
+@pytest.mark.parametrize(
+    ("check", "value", "last", "fault"),
+    [
+        ({"required": True}, None, None, "usd is required"),
+        ({"required": True}, 0, None, None),
+        ({"minimum": 1}, None, None, None),
+        ({"minimum": 0.1}, "0.1", None, None),
+        ({"minimum": 100}, "99.99", None, "below the minimum of 100."),
+        ({"maximum": 0.3}, "0.3", None, None),
+        ({"maximum": 500}, "10010", None, "above the maximum of 500."),
+        ({"minimum": 1}, "n/a", None, "is not a number"),
+        ({"max_change_percent": 10}, "110", 100, None),
+        ({"max_change_percent": 10}, "89.9", 100, "went from 100 to 89.9, a change of more than 10%."),
+        ({"max_change_percent": 10}, -105, -100, None),
+        ({"max_change_percent": 10}, "1", 0, "more than 10%"),
+        ({"max_change_percent": 10}, "1", None, None),
+        ({"max_change": 0.5}, "100.6", 100, "more than 0.5."),
+    ],
+)
+def test_a_fields_checks(check, value, last, fault):
+    verdict = checks.judge(spec(checks={"usd": check}), result(usd=value), {"usd": last})
+    assert verdict.action is (Action.HOLD if fault else Action.PUBLISH)
+    assert (fault or "") in verdict.reason
+
+
+def test_a_check_on_a_field_that_is_not_read_cannot_pass_in_silence():
+    verdict = checks.judge(spec(checks={"USD": {"minimum": 1}}), result(usd="2"), None)
+    assert verdict.reason == 'The schedule names a field "USD", but the reading has only usd.'
+
+
+def test_rows_are_compared_by_name_not_by_position():
+    job = spec(checks={"bank.rates.value": {"max_change_percent": 5}})
+
+    def data(**rows):
+        return {"bank": {"rates": [{"code": code, "value": Decimal(value)} for code, value in rows.items()]}}
+
+    assert list(checks.failed_checks(job, data(EUR=120, USD=101), data(USD=100, EUR=119))) == []
+    [fault] = checks.failed_checks(job, data(EUR=120, USD=120), data(USD=100, EUR=119))
+    assert fault.startswith("bank.rates.value of USD went from 100 to 120")
+
+
+def test_an_unsure_reading_is_held():
+    assert checks.judge(spec(), result(Status.UNSURE, "Two rates.", usd="1"), None).action is Action.HOLD
+
+
+@pytest.mark.parametrize(
+    ("day", "usd", "must_pass", "action"),
+    [
+        ("2026-10-07", 1, date(2026, 10, 6), Action.PUBLISH),
+        ("2026-10-06", 1, date(2026, 10, 6), Action.LOOK_AGAIN),
+        ("2026-10-06", 2, date(2026, 10, 6), Action.PUBLISH),
+        ("2026-10-05", 2, date(2026, 10, 6), Action.LOOK_AGAIN),
+        ("2026-10-05", 2, None, Action.HOLD),
+        ("2026-10-06", 1, None, Action.PUBLISH),
+        (None, 1, date(2026, 10, 6), Action.HOLD),
+    ],
+)
+def test_the_date_field(day, usd, must_pass, action):
+    last = {"usd": 1, "day": "2026-10-06"}
+    assert checks.judge(spec(date_field="day"), result(usd=usd, day=day), last, must_pass).action is action
+
+
+def test_back_off_doubles_with_jitter_up_to_a_limit():
+    for failures, base in [(1, 300), (2, 600), (3, 1200), (99, 86_400)]:
+        waits = {pacing.backoff(300, failures, f"job{n}") / timedelta(seconds=base) for n in range(50)}
+        assert len(waits) == 50
+        assert min(waits) >= 1
+        assert max(waits) <= 1.25
