@@ -33,7 +33,7 @@ _MONTHS = (
     "july jul julio julho juillet juil juli luglio lug juliol lipca lip lipiec июля июл июль липня "
     "лип липень cervence cvc cervenec heinakuuta heinakuu iulie iul julius ιουλιου ιουλ ιουλιοσ "
     "temmuz tem",
-    "august aug agosto ago aout augustus agost sierpnia sie sierpien августа авг август серпня серп "
+    "ag august aug agosto ago aout augustus agost sierpnia sie sierpien августа авг август серпня серп "
     "серпень srpna srp srpen augusti elokuuta elokuu augusztus αυγουστου αυγ αυγουστοσ agustos agu "
     "agustus",
     "september sep septiembre sept setembro set septembre settembre setembre wrzesnia wrz wrzesien "

@@ -33,6 +33,7 @@ _WESTERN_BYTES = {ord(character): byte for byte, character in enumerate(_WESTERN
 _CONTINUATION = "[\x80-\xbf" + "".join(_WESTERN[0x80:0xA0]) + "]"
 _ENCODED_TWICE = re.compile(f"[ÂÃ]{_CONTINUATION}|â[€‚ˆ\x80\x82\x88]{_CONTINUATION}")
 # What Polish, Czech, Turkish, Cyrillic or Asian text looks like when it is read as cp1252.
+_OTHER_ALPHABET = re.compile(r"[À-ÿ]{4}")
 _NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[a-z][³¹¿¾\x81\x8d\x8f\x90\x9d][a-z]|[a-z][ýþð][a-z]")
 
 
@@ -85,10 +86,10 @@ def _decode(content: bytes, declared: list[str]) -> str:
         return content.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES)
     for codec in declared:
         try:
-            return _western(content) if codec == "cp1252" else content.decode(codec)
+            return _guess(content, _OTHER_ALPHABET) if codec == "cp1252" else content.decode(codec)
         except UnicodeDecodeError:
             continue
-    return _guess(content)
+    return _guess(content, _NOT_WESTERN)
 
 
 def _wide_codec(content: bytes) -> str | None:
@@ -115,11 +116,11 @@ def _western(content: bytes) -> str:
     return content.decode("latin-1").translate(_WESTERN)
 
 
-def _guess(content: bytes) -> str:
+def _guess(content: bytes, looks_wrong: re.Pattern[str]) -> str:
     """cp1252, unless the result looks wrong: detectors often mistake short Spanish for something else."""
     western = _western(content)
     accented = len(western) - len(western.encode("ascii", "ignore"))
-    if len(_NOT_WESTERN.findall(western)) * 25 < accented:
+    if len(looks_wrong.findall(western)) * 25 < accented:
         return western
     from charset_normalizer import from_bytes
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Sequence
 from json import loads
+from time import monotonic, sleep
 from typing import Any
 
 import httpx
@@ -105,17 +105,17 @@ class Endpoint:
                     problem += f"; it asks for a wait of {wait:.0f} s"
                     break
             if attempt < ATTEMPTS - 1:
-                time.sleep(wait)
+                sleep(wait)
         raise self._error(problem)
 
     def _send(
         self, client: httpx.Client, url: httpx.URL, body: dict[str, Any] | None
     ) -> tuple[httpx.Response, str]:
-        deadline, content = time.monotonic() + self._timeout, b""
+        deadline, content = monotonic() + self._timeout, b""
         with client.stream("POST" if body else "GET", url, json=body) as response:
             for chunk in response.iter_bytes():
                 content += chunk
-                if time.monotonic() > deadline:  # httpx times each read, so a trickle would never end.
+                if monotonic() > deadline:  # httpx times each read, so a trickle would never end.
                     raise httpx.ReadTimeout("")
                 if len(content) > _MAX_REPLY_BYTES:
                     raise self._error("sent a reply of over 2 MB")

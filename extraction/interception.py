@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import re
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from typing import Any
@@ -23,6 +24,7 @@ from extraction.transfer import MAX_REDIRECTS, Reply, exchange
 
 SAVED_URL = "http://saved.invalid/"
 _SKIPPED = ("Image", "Font", "Media")
+_BROKEN = "No whole reply: the connection broke while the page was arriving."
 _MAX_DOCUMENTS = 2 * MAX_REDIRECTS
 _STALE_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "content-disposition")
 
@@ -50,7 +52,7 @@ class Interceptor:
 
     async def start(self) -> None:
         self.frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        patterns = [{"resourceType": kind} for kind in (*_SKIPPED, "Document")]
+        patterns = [{"resourceType": kind} for kind in (*_SKIPPED, "Other", "Document")]
         patterns.append({"resourceType": "Document", "requestStage": "Response"})
         if self._client:
             patterns.append({"urlPattern": "https://*"})
@@ -75,7 +77,8 @@ class Interceptor:
     async def _decide(self, event: dict[str, Any], is_main: bool) -> tuple[str, dict[str, Any]]:
         request = event["request"]
         url = request["url"]
-        if event["resourceType"] in _SKIPPED:
+        is_icon = request["headers"].get("Accept", "").startswith("image/")
+        if event["resourceType"] in _SKIPPED or is_icon:
             return _ABORT
         if self._saved:
             if not is_main or self.document:
@@ -91,6 +94,8 @@ class Interceptor:
             if reply.is_redirect or not (is_main or "html" in reply.headers.get("content-type", "")):
                 return _CONTINUE
             reply = Reply(url, reply.status, reply.headers, await self._read_body(event["requestId"]))
+            if _is_cut_short(reply):
+                raise FetchError(_BROKEN)
         else:
             if is_main:
                 self._count_document(url)
@@ -137,11 +142,20 @@ class Interceptor:
                 if chunk["eof"]:
                     return bytes(body)
         except Error:
-            raise FetchError("No whole reply: the connection broke while the page was arriving.") from None
+            raise FetchError(_BROKEN) from None
 
 
 _CONTINUE: tuple[str, dict[str, Any]] = ("Fetch.continueRequest", {})
 _ABORT: tuple[str, dict[str, Any]] = ("Fetch.failRequest", {"errorReason": "Aborted"})
+
+
+def _is_cut_short(reply: Reply) -> bool:
+    """Chromium ends the stream in the same way whether or not the connection broke."""
+    length = reply.headers.get("content-length", "")
+    if length.isdecimal() and "content-encoding" not in reply.headers:
+        return len(reply.content) < int(length)
+    content = reply.content.lower()
+    return b"<body" in content and not re.search(rb"</(?:body|html)|>\s*\Z", content)
 
 
 def _fulfil(reply: Reply) -> tuple[str, dict[str, Any]]:

@@ -30,6 +30,7 @@ _POWER_IN = {
     "tr": {"bin": 3, "b": 3, "mr": 9},
     "fr": {"md": 9},
     "de": {"bio": 12},
+    "nl": {"dzd": 3},
     "id": {"rb": 3, "jt": 6, "m": 9},
     "cs": {"mil": 6},
     "sk": {"mil": 6},
@@ -57,7 +58,9 @@ POINT_CURRENCIES = frozenset(["S/", "S/.", "PEN", "MXN", "MX$", "RD$", "DOP", "G
 
 _WORD = re.compile(r"[ \xa0\u202f\u2009]?([千万萬亿億兆만억]|[^\W\d_]{1,12}(?![\w²³]|-[^\W\d_]|/[hs]\b))")
 _CURRENCY_NEXT = re.compile(rf"\.?[ \xa0\u202f]?(?:de |d['’])?(?:{CURRENCY}|{CURRENCY_NAME})")
-_ABBREVIATIONS = frozenset(["mill", "bill", "mio", "mrd", "bio", "tsd", "tys", "тыс", "mld", "mln", "th"])
+_ABBREVIATIONS = frozenset(
+    ["mill", "bill", "mio", "mrd", "bio", "tsd", "tys", "тыс", "mld", "mln", "dzd", "th"]
+)
 
 
 def read_multiplier(text: str, start: int, language: str, is_money: bool) -> tuple[int, int, str | None]:

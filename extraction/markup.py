@@ -50,6 +50,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 # A no-break space between digits is kept: it says that they are one number.
 _SPACES = re.compile(r"(?!(?<=\d)[\xa0\u202f\u2009\u2007]\d)\s+")
+_STARTS_WORD = re.compile(r"\w|[-−+](?:[\d$€£]|$)")
 _RAISE = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 
@@ -265,7 +266,7 @@ class _Writer:
         self.elements.append(owner)
         self.length += len(gap) + len(text)
         self.last = text
-        self.gap = " " if spaced.endswith(" ") else ""
+        self.gap = "\xa0" if raw[-1] in "\xa0\u202f" else " " if spaced.endswith(" ") else ""
         self.closed = self.apart = self.raised = False
 
     def _join(self, text: str) -> tuple[str, str]:
@@ -281,11 +282,13 @@ class _Writer:
                 return "\n", text
             return "", text.translate(_RAISE)
         if before.isdecimal() and after.isdecimal():
+            if self.gap == "\xa0" and not self.apart:
+                return self.gap, text
             wheels = len(self.last) == len(text) == 1  # A counter with an element for each digit.
             return ("" if wheels and not self.gap else "\n" if self.gap or self.apart else ""), text
-        if not self.gap and self.apart and (before.isalnum() or before in ":%€") and after.isalnum():
+        if not self.gap and self.apart and (before.isalnum() or before in ":%€") and _STARTS_WORD.match(text):
             return " ", text
-        return self.gap, text
+        return " " if self.gap else "", text
 
 
 def page_language(root: HtmlElement, url: str | None = None, text: str | None = None) -> str | None:

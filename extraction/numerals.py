@@ -47,6 +47,7 @@ _FRACTION = re.compile(rf"{_GAP}?([¼½¾⅛⅜⅝⅞])")
 _GROUPED = re.compile(r"\d{1,3}(?:_\d{3})+|\d{1,2}(?:_\d\d)+_\d{3}")  # Western, or Indian.
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _BRACKETED = re.compile(rf"\s*(?P<currency>{CURRENCY})?{_GAP}?\((?P<inside>[^()]{{1,60}})\)\s*")
+_AMOUNT = re.compile(r"[($€£ ]{0,4}\d[\d., \xa0]{0,30}[)%€ ]{0,4}")
 _OTHER = {".": ",", ",": "."}
 _NAMES = {".": "point", ",": "comma"}
 
@@ -135,8 +136,9 @@ def infer_convention(
     if within and within.source == "locale":
         locale = within.language
     language = locale or language or (within.language if within else None)
-    lines = {line for text in ([texts] if isinstance(texts, str) else texts) for line in text.splitlines()}
-    votes, in_prices, accounting = _survey(lines)
+    cells = [texts] if isinstance(texts, str) else list(texts)
+    votes, in_prices = _survey({line for text in cells for line in text.splitlines()})
+    accounting = _is_ledger(cells)
     if locale:
         check_locale(locale)
         return Convention(_decimal_of(locale), locale, "locale", accounting)
@@ -156,27 +158,29 @@ def infer_convention(
     return Convention(winner, language, source, accounting, group)
 
 
-def _survey(lines: set[str]) -> tuple[dict[str, float], set[str], bool]:
-    """Votes for each decimal separator, those seen in amounts, and whether brackets stand for minus signs."""
-    in_prices: set[str] = set()
+def _survey(lines: set[str]) -> tuple[dict[str, float], set[str]]:
+    """Votes for each decimal separator, each spelling once; and the separators seen in likely amounts."""
     weights: dict[tuple[str, str], float] = {}
-    bracketed = plain = signed = 0
+    in_prices: set[str] = set()
     for line in lines:
-        for number in find_numbers(line):
-            alone = number.text == line.strip()
-            in_brackets = number.text.endswith(")")
-            bracketed += in_brackets
-            plain += alone and not in_brackets
-            signed += number.value < 0 and not in_brackets
-            if vote := _vote(number, alone):
-                if number.currency or not re.fullmatch(r"\d+[.,]\d", number.digits):
-                    in_prices.update(vote[0] if vote[1] > 1 else "")
-                key = vote[0], number.digits
-                weights[key] = max(vote[1], weights.get(key, 0))
+        for number in find_numbers(line) if "." in line or "," in line else ():
+            if vote := _vote(number, alone=number.text == line.strip()):
+                separator, weight = vote
+                weights[separator, number.digits] = max(weight, weights.get((separator, number.digits), 0))
+                if weight > 1 and (number.currency or not re.fullmatch(r"\d+[.,]\d", number.digits)):
+                    in_prices.add(separator)
     votes = {".": 0.0, ",": 0.0}
     for (separator, _), weight in weights.items():
         votes[separator] += weight
-    return votes, in_prices, 2 <= bracketed < plain and not signed
+    return votes, in_prices
+
+
+def _is_ledger(cells: list[str]) -> bool:
+    """Whether these are cells of amounts, a few of them in brackets and none with a minus sign."""
+    amounts = [cell for cell in cells if _AMOUNT.fullmatch(cell)]
+    bracketed = sum("(" in cell for cell in amounts)
+    is_signed = any(re.match(rf"\W*[{_MINUS}]\W?\d", cell[:8]) for cell in cells)
+    return 2 <= bracketed <= len(amounts) / 2 and len(amounts) >= 0.6 * len(cells) and not is_signed
 
 
 def _vote(number: Number, alone: bool) -> tuple[str, float] | None:

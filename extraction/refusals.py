@@ -23,6 +23,8 @@ _BLOCKING_STATUSES = frozenset([401, 403, 418, 429, 451, 999])
 _FRAME = (
     "//nav | //footer | //aside | //a | //header[not(.//h1)] | //*[@role='navigation' or @role='contentinfo']"
 )
+_ARTICLE = "//meta[@property='og:type'][@content='article'] | //article//time"
+_PRODUCT = """//*[@itemprop='price'] | //meta[@content='product'] | //script[contains(., '"Offer"')]"""
 _QUOTED = re.compile(r'["“„«][^"“”«»\n]{1,120}["”“»]')
 _CODES = re.compile(
     r"(?:\w\w/|[#=])\d\S*|\d+\.\d+(?:\.\d|[a-f]+\d)\S*|\b(?:error|id|ref\w*|version)\W{1,3}\d\S*",
@@ -68,11 +70,11 @@ def _find_notice(root: HtmlElement) -> tuple[str, str] | None:
         for heading in root.xpath("(//h1 | //h2)[position() <= 4]")
         if len(content) < 100 or is_visible(heading)
     ]
-    is_article = bool(root.xpath("//meta[@property='og:type'][@content='article'] | //article//time"))
+    has_subject = bool(root.xpath(_PRODUCT) if figures else len(content) > 300 and root.xpath(_ARTICLE))
     headlines = [root.findtext(".//title") or "", *headings]
-    if not is_article and (notice := _in_headlines(headlines, bare=not figures)):
+    if not has_subject and (notice := _in_headlines(headlines, bare=not figures)):
         return notice
-    if figures or is_article:
+    if figures or has_subject or root.xpath("//table[.//th][count(.//tr[td[2]]) > 1]"):
         return None
     found = [
         (kind, line, match[0])

@@ -27,12 +27,13 @@ VIEWPORT_WIDTH = 1280
 _MAX_COMPARISONS = 1_000_000
 _PROPERTY = re.compile(
     r"(?:^|;)\s*(display|visibility|opacity|text-decoration|font-size|vertical-align|left|top|text-indent|clip"
-    r"|transform|transition|animation|height|max-height|overflow)"
+    r"|transform|transition|animation|height|max-height|overflow|color|background(?:-color)?)"
     r"(?:-line)?\s*:([^;]*)"
 )
 _COMPOUND = re.compile(r"(?:[a-zA-Z][\w-]*+)?(?:[.#][\w-]++)*+")
 _LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})(px|pt|r?em|%)?")
 _FADING_IN = frozenset(["transform", "transition", "animation"])
+_COLOURS = {"white": "#ffffff", "#fff": "#ffffff", "black": "#000000", "#000": "#000000"}
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16, None: 1}
 
 
@@ -72,6 +73,7 @@ def _mark(element: HtmlElement, style: dict[str, str]) -> None:
         style.get("display") == "none"
         or style.get("visibility") in ("hidden", "collapse")
         or (size == 0 and len(element) == 0)  # On a container it only closes the gaps between its children.
+        or (len(element) == 0 and _blends_in(style))
         or (_pixels(style.get("opacity")) == 0 and _FADING_IN.isdisjoint(style))
         or (style.get("overflow") == "hidden" and 0 in map(_pixels, map(style.get, ("height", "max-height"))))
         or any((_pixels(style.get(side)) or 0) <= -999 for side in ("left", "top", "text-indent"))
@@ -88,6 +90,12 @@ def _mark(element: HtmlElement, style: dict[str, str]) -> None:
         element.set(RAISED, "")
     if size:
         element.set(SIZE, f"{size:.0f}")
+
+
+def _blends_in(style: dict[str, str]) -> bool:
+    ink, paper = style.get("color", ""), style.get("background-color", style.get("background", ""))
+    ink, paper = (_COLOURS.get(colour, colour) for colour in (ink, paper))
+    return ink == paper and ink.startswith(("#", "rgb"))
 
 
 def _pixels(value: str | None) -> float | None:

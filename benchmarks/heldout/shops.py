@@ -47,7 +47,8 @@ def product(site: Site) -> str:
         f"{site.trap(site.money(price - 5))}"
         f"<div>{' '.join(site.ordered(site.some('prices', prices, 2)))} "
         f"<em>-{1 - price / before:.0%}</em></div>"
-        f"<p>{site.say('instalments')} {site.money(round(price / 3, 2))}</p><button>{site.say('cart')}</button>"
+        f"<p>{site.say('instalments')} {site.money(round(price / 3, 2))}</p>"
+        f"<button>{site.say('cart')}</button>"
         f"<h2>{site.say('related')}</h2><ul>{others}</ul>",
         head=site.pick("data", ["", f'<script type="application/ld+json">{data}</script>']),
     )

@@ -1,0 +1,26 @@
+import pytest
+
+from extraction import addresses
+from tests.support.site import Site
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """No name but our own resolves, and the machine's proxy and certificates play no part."""
+    known = ("localhost", "127.0.0.1")
+    monkeypatch.setattr(addresses, "resolve", lambda host: ["127.0.0.1"] if host in known else [])
+    for name in ("http_proxy", "https_proxy", "all_proxy", "ssl_cert_file"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+@pytest.fixture
+def other_site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture(params=[False, pytest.param(True, marks=pytest.mark.browser)], ids=["plain", "browser"])
+def browser(request):
+    """Both ways of loading a page."""
+    return request.param

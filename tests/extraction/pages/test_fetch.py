@@ -1,0 +1,248 @@
+"""Loading pages from servers on loopback, with and without the browser."""
+
+import asyncio
+import gzip
+import ssl
+from base64 import b64encode
+from contextlib import contextmanager
+from threading import Event
+
+import pytest
+import trustme
+
+from extraction.addresses import Boundary, Zone
+from extraction.fetch import load, robots_allows
+from extraction.markup import parse_html, visible_text
+from extraction.page import MAX_PAGE_BYTES, FetchError, FetchOptions, LimitError
+from extraction.transfer import tls_context
+from tests.support.processes import free_port
+from tests.support.site import Reply, Site
+
+
+def text_of(page):
+    return visible_text(parse_html(page.html))
+
+
+def redirect(url, **headers):
+    return Reply("", 302, {"Location": url, **headers})
+
+
+def test_redirects_cookies_compression_and_a_false_charset(site, browser):
+    body = gzip.compress('<meta charset="utf-8"><p>Dólar 36,50 €</p>'.encode("cp1252"))
+    site.pages["/"] = redirect("/tasas", **{"Set-Cookie": "seen=1"})
+    site.pages["/tasas"] = Reply(body, headers={"Content-Encoding": "gzip"})
+    page = load(site.url(), browser=browser)
+    assert (text_of(page), page.url, page.status) == ("Dólar 36,50 €", site.url("/tasas"), 200)
+    assert [request.path for request in site.requests] == ["/", "/tasas"]
+    assert site.requests[1].headers["Cookie"] == "seen=1"
+    assert "Versus/" in site.requests[1].headers["User-Agent"]
+
+
+def test_an_http_error_comes_back_with_its_retry_after(site, browser):
+    site.pages["/"] = Reply("", 429, {"Retry-After": "120"})
+    page = load(site.url(), browser=browser)
+    assert (page.status, page.retry_after, len(site.requests)) == (429, 120, 1)
+
+
+def test_retry_after_as_a_date_counts_from_the_servers_clock():
+    import httpx
+
+    from extraction.transfer import Reply as Received
+
+    headers = {"Date": "Tue, 06 Oct 2020 10:00:00 GMT", "Retry-After": "Tue, 06 Oct 2020 10:05:00 GMT"}
+    assert Received("http://localhost/", 503, httpx.Headers(headers), b"").to_page().retry_after == 300
+
+
+def test_a_closed_port_is_named(browser):
+    with pytest.raises(FetchError, match=r"Cannot connect to 127.0.0.1:\d+: connection refused"):
+        load(f"http://127.0.0.1:{free_port()}/", browser=browser)
+
+
+def test_a_silent_server_times_out(site, browser):
+    release = Event()
+    site.pages["/"] = lambda request: release.wait(120) and ""
+    with pytest.raises(FetchError, match="Timed out"):
+        load(site.url(), FetchOptions(timeout=0.5), browser)
+    release.set()
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply("<p>USD 36", headers={"Content-Length": 500}),
+        Reply(gzip.compress(b"<body><p>USD 36,50</p></body>", 0)[:-22], headers={"Content-Encoding": "gzip"}),
+    ],
+)
+def test_a_page_cut_short_is_not_read(site, browser, reply):
+    site.pages["/"] = reply
+    with pytest.raises(FetchError, match="No whole reply"):
+        load(site.url(), browser=browser)
+
+
+def test_a_small_download_that_unpacks_past_the_limit(site, browser):
+    site.pages["/"] = Reply(gzip.compress(b" " * (MAX_PAGE_BYTES + 1)), headers={"Content-Encoding": "gzip"})
+    with pytest.raises(LimitError, match="20 MB"):
+        load(site.url(), browser=browser)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (redirect("/"), "redirected more than"),
+        (redirect("file:///nowhere"), "'file:' URL"),
+        (Reply(b"%PDF-1.7", headers={"Content-Type": "application/pdf"}), "application/pdf"),
+    ],
+)
+def test_replies_that_lead_to_no_page(site, reply, cause):
+    site.pages["/"] = reply
+    with pytest.raises(FetchError, match=cause):
+        load(site.url(), browser=False)
+
+
+@pytest.mark.parametrize(
+    "source", ["ftp://user:secret@localhost/", "http://", "http://localhost:99999", "no.html"]
+)
+def test_sources_that_are_no_page(source):
+    with pytest.raises(FetchError, match=r"not an http|Cannot read no\.html") as raised:
+        load(source)
+    assert "secret" not in str(raised.value)
+
+
+def test_json_is_read_as_lines_of_text_even_from_inside_an_event_loop(site):
+    site.pages["/"] = Reply('{"a<b": 1,\n"usd": 36.5}', headers={"Content-Type": "application/json"})
+
+    async def caller():
+        return load(site.url(), browser=False)
+
+    assert text_of(asyncio.run(caller())) == '{"a<b": 1,\n"usd": 36.5}'
+
+
+@pytest.fixture
+def public_url(site, monkeypatch):
+    """`site` under the name localhost, taken for a public host. Other loopback servers are then inside."""
+    monkeypatch.setattr(Boundary, "_origin", lambda self: Zone.PUBLIC)
+    return site.url().replace("127.0.0.1", "localhost")
+
+
+def test_a_public_page_cannot_redirect_inside(site, other_site, public_url, browser):
+    site.pages |= {"/": redirect("/next"), "/next": redirect(other_site.url())}
+    with pytest.raises(FetchError, match="a loopback address that it may not reach"):
+        load(public_url, browser=browser)
+    assert other_site.requests == []
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("public", [True, False])
+def test_sub_requests_reach_inside_only_from_inside(site, other_site, tmp_path, request, public):
+    url = request.getfixturevalue("public_url") if public else site.url()
+    inside = other_site.url("")
+    (tmp_path / "secret.js").write_text("document.write('secret')")
+    site.pages["/bounce"] = redirect(f"{inside}/bounced")
+    site.pages["/worker"] = Reply(
+        f"fetch('{inside}/worker', {{mode: 'no-cors'}}).finally(() => postMessage(1))",
+        headers={"Content-Type": "text/javascript"},
+    )
+    site.pages["/"] = f"""<p>USD 36,50</p><script src="{(tmp_path / "secret.js").as_uri()}"></script>
+        <script src="{inside}/script"></script><script src="/bounce"></script><iframe src="{inside}/frame"></iframe>
+        <script>Promise.allSettled([
+            fetch("{inside}/fetch", {{mode: "no-cors"}}),
+            new Promise(done => new Worker("/worker").onmessage = done),
+            new Promise(done => new WebSocket("{inside.replace("http", "ws")}/socket").onclose = done),
+        ]).then(() => document.body.id = "tried")</script>"""
+    assert text_of(load(url, FetchOptions(wait_for="#tried"))) == "USD 36,50"
+    reached = {request.path for request in other_site.requests}
+    assert reached == (set() if public else {"/script", "/bounced", "/frame", "/fetch", "/worker", "/socket"})
+
+
+@contextmanager
+def secure_site(issuer, name="localhost"):
+    """Sends its own certificate and none of the chain."""
+    site, context, leaf = Site(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), issuer.issue_cert(name)
+    with trustme.Blob(leaf.private_key_pem.bytes() + leaf.cert_chain_pems[0].bytes()).tempfile() as path:
+        context.load_cert_chain(path)
+    site._server.socket = context.wrap_socket(site._server.socket, server_side=True)
+    with site:
+        yield site, site.url().replace("http://127.0.0.1", "https://localhost")
+
+
+def test_a_server_that_omits_its_intermediate(tmp_path, monkeypatch, browser):
+    root = trustme.CA()
+    intermediate = root.create_child_ca()
+    root.cert_pem.write_to_path(tmp_path / "root.pem")
+    intermediate.cert_pem.write_to_path(tmp_path / "intermediate.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "root.pem"))
+    with secure_site(intermediate) as (site, url):
+        site.pages["/"] = redirect("/tasas", **{"Set-Cookie": "seen=1; Secure"})
+        site.pages["/tasas"] = (
+            "<p id=p>USD 100,10</p><script>fetch('/echo', {method: 'POST', body: ' hoy'})"
+            ".then(reply => reply.text()).then(text => p.append(text))</script>"
+        )
+        site.pages["/echo"] = lambda request: request.body
+        with pytest.raises(FetchError, match=r"TLS error.*unable to get local issuer"):
+            load(url, browser=browser)
+        assert site.requests == []
+        page = load(url, FetchOptions(ca_file=tmp_path / "intermediate.pem"), browser)
+    assert text_of(page) == ("USD 100,10 hoy" if browser else "USD 100,10")
+    assert site.requests[-1].headers["Cookie"] == "seen=1"
+
+
+def test_an_unknown_issuer_is_refused(browser):
+    with secure_site(trustme.CA()) as (site, url), pytest.raises(FetchError, match="TLS error at localhost"):
+        load(url, browser=browser)
+    assert site.requests == []
+
+
+def test_a_ca_file_does_not_excuse_the_wrong_name(browser):
+    issuer = trustme.CA()
+    with issuer.cert_pem.tempfile() as ca_file, secure_site(issuer, "other.example") as (_, url):  # noqa: SIM117
+        with pytest.raises(FetchError, match=r"TLS error.*mismatch"):
+            load(url, FetchOptions(ca_file=ca_file), browser)
+
+
+def test_ca_files_as_people_save_them(tmp_path):
+    pem, path = trustme.CA().cert_pem.bytes().decode(), tmp_path / "ca.crt"
+    der = ssl.PEM_cert_to_DER_cert(pem)
+    for content in (der, f"# Año\n{pem}".replace("\n", "\r\n").encode("utf-8-sig"), pem.encode("utf-16")):
+        path.write_bytes(content)
+        assert der in tls_context(path).get_ca_certs(binary_form=True)
+    for content in (b"", b"<html>"):
+        path.write_bytes(content)
+        with pytest.raises(FetchError, match="holds no certificate"):
+            tls_context(path)
+
+
+def test_a_proxy_gets_the_request_and_the_login(site, browser):
+    site.pages["http://bank.example/"] = "<p>USD 36,50</p>"
+    options = FetchOptions(proxy=site.url().replace("//", "//ana:p%40ss@"))
+    assert text_of(load("http://bank.example/", options, browser)) == "USD 36,50"
+    assert site.requests[0].headers["Proxy-Authorization"] == "Basic " + b64encode(b"ana:p@ss").decode()
+
+
+@pytest.mark.parametrize(
+    ("proxy", "scheme", "cause"),
+    [
+        ("http://ana:s3cret@{open}", "http", "HTTP 407"),
+        ("http://ana:s3cret@{open}", "https", "proxy refused the connection"),
+        ("http://ana:s3cret@{closed}", "http", "Cannot connect to the proxy"),
+        ("http://ana:s3cret/x@{open}", "http", "percent-encoded"),
+        ("socks5://ana:s3cret@{open}", "http", "must be written"),
+    ],
+)
+def test_a_proxys_password_is_in_no_error(site, proxy, scheme, cause):
+    site.pages["http://bank.example/"] = Reply("", 407)
+    options = FetchOptions(proxy=proxy.format(open=site.url("")[7:], closed=f"127.0.0.1:{free_port()}"))
+    with pytest.raises(FetchError, match=cause) as raised:
+        load(f"{scheme}://bank.example/", options, browser=False)
+    assert "s3cret" not in f"{raised.getrepr(style='native')}{options}"
+
+
+def test_robots_txt(site):
+    assert robots_allows(site.url("/private"))
+    rules = "User-agent: versus\r\nDisallow: /private\r\n\r\nUser-agent: *\r\nDisallow: /\r\n"
+    site.pages["/robots.txt"] = rules.encode("utf-8-sig")
+    assert robots_allows(site.url("/rates?day=1"))
+    assert not robots_allows(site.url("/private/rates"))
+    site.pages["/robots.txt"] = Reply("", 503, {"Retry-After": "60"})
+    with pytest.raises(FetchError, match="HTTP 503") as raised:
+        robots_allows(site.url())
+    assert raised.value.retry_after == 60
