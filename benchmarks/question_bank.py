@@ -43,7 +43,7 @@ def measure(scale: float) -> list[Ratio]:
                 "a hundredth of the size",
                 small[name],
                 at_most=2,
-                note="the whole page; 30% of the questions are pending, and 2% have a revision",
+                note="the whole page, best of 41; 30% of the questions are pending, and 2% have a revision",
             )
             for name, url in pages.items()
         ]
@@ -92,7 +92,8 @@ def _fill(size: int) -> None:
 
 def _page_time(client: Any, url: str) -> float:
     assert b"q-card" in client.get(url).content
-    return 1000 * seconds(partial(client.get, url), 41)
+    # The two sizes are timed a minute apart; the best time is the least touched by other load.
+    return 1000 * min(seconds(partial(client.get, url)) for _ in range(41))
 
 
 def _draws(size: int, name: str, filters: dict[str, str]) -> Ratio:

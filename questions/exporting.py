@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC
 from decimal import Decimal
@@ -14,6 +15,7 @@ from django.db.models import Count, Max, QuerySet
 from questions.cells import guard
 from questions.formats import TWO_READINGS
 from questions.models import Question, QuestionOption
+from questions.validation import Draft, Option
 
 _PART = 2000
 _RECORD = ("id", "status", "scraped_at", "last_seen_at")
@@ -30,21 +32,26 @@ def export(questions: QuerySet[Question], format: str) -> Iterator[tuple[str, in
             *("source_url", *_RECORD),
         ]
         yield "\ufeff" + _csv([header]), 0  # Without the mark, Excel does not read UTF-8.
-    source = questions.prefetch_related("options").iterator(_PART)
-    while items := [_item(question) for question in islice(source, _PART)]:
+    source = questions.values_list(*_RECORD, *Draft._fields[:-1]).iterator(_PART)
+    while items := _items(list(islice(source, _PART))):
         if format == "csv":
             yield _csv(_row(item, right, wrong) for item in items), len(items)
         else:
             yield "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items), len(items)
 
 
-def _item(question: Question) -> dict[str, Any]:
-    times = (
-        f"{at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" for at in (question.scraped_at, question.last_seen_at)
-    )
-    return question.as_draft().as_item() | dict(
-        zip(_RECORD, (str(question.pk), question.status, *times), strict=True)
-    )
+def _items(rows: list[tuple[Any, ...]]) -> list[dict[str, Any]]:
+    """From plain rows: model instances would take most of the time."""
+    options = defaultdict(list)
+    stored = QuestionOption.objects.filter(question__in=[row[0] for row in rows])
+    for pk, text, is_correct in stored.values_list("question", "text", "is_correct"):
+        options[pk].append(Option(text, is_correct))
+    items = []
+    for pk, status, scraped_at, last_seen_at, *content in rows:
+        times = (f"{at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" for at in (scraped_at, last_seen_at))
+        record = dict(zip(_RECORD, (str(pk), status, *times), strict=True))
+        items.append(Draft._make([*content, tuple(options[pk])]).as_item() | record)
+    return items
 
 
 def _row(item: dict[str, Any], right: int, wrong: int) -> list[str]:

@@ -59,7 +59,7 @@ def timestamp(moment: datetime) -> str:
 
 
 def random_ids(count: int) -> list[str]:
-    """Version 4 UUIDs in hexadecimal, ten times as fast as uuid.uuid4()."""
+    """Version 4 UUIDs in hexadecimal, many at a time."""
     raw = bytearray(os.urandom(16 * count))
     raw[6::16] = raw[6::16].translate(_VERSION_4)
     raw[8::16] = raw[8::16].translate(_VARIANT)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.http import QueryDict
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
@@ -44,8 +45,9 @@ class Filters(serializers.Serializer):
 
 
 def read(shape: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
     if data is None:
         raise ValidationError("The body must be a JSON object.")
+    # In a QueryDict DRF takes `token=` for no token, and the repeats would come with no word of why.
+    serializer = shape(data=data.dict() if isinstance(data, QueryDict) else data)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)

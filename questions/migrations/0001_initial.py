@@ -24,7 +24,7 @@ def tune(apps: Any, schema_editor: Any) -> None:
     # Deferred, so that it follows the indexes.
     later = schema_editor.deferred_sql
     if schema_editor.connection.vendor == "postgresql":
-        # A hash has no language, and bytes compare several times as fast.
+        # A hash has no language, and bytes compare faster.
         later.append('ALTER TABLE questions ALTER text_hash TYPE varchar(64) COLLATE "C"')
     else:
         later.append("ANALYZE sqlite_master")

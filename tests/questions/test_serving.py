@@ -72,9 +72,7 @@ def test_filters_and_categories(api):
     assert not Served.objects.exists()
 
 
-@pytest.mark.parametrize(
-    "query", ["count=0", "count=51", "count=x", "type=OTHER", "category=%00", "token=%00"]
-)
+@pytest.mark.parametrize("query", ["count=0", "count=51", "count=x", "type=OTHER", "category=%00", "token="])
 def test_a_wrong_query_is_named(api, query):
     response = api().get(f"{RANDOM}?{query}")
     assert response.status_code == 400
@@ -204,5 +202,7 @@ def test_each_player_is_throttled(api, setting, route):
 
 def test_strangers_with_tokens_are_throttled(api, setting):
     setting("VERSUS_ANONYMOUS_TOKEN_RATE", "1/hour")
-    codes = [api().get(RANDOM, {"count": 1, "token": token}).status_code for token in ("a", "b", "")]
+    codes = [
+        api().get(RANDOM, {"count": 1} | token).status_code for token in ({"token": "a"}, {"token": "b"}, {})
+    ]
     assert codes == [200, 429, 200]
