@@ -146,7 +146,9 @@ class Attempt:
 
     def _read(self, snapshot: Snapshot) -> Reading | None:
         spec = self.job.spec
-        result, output_text = self._chain.read(spec, snapshot.page(), self.job.recipe, self.run.keep_alive)
+        result, output_text = self._chain.read(
+            spec, snapshot.page(), self.job.recipe, self.job.last_data, self.run.keep_alive
+        )
         result = dataclasses.replace(result, seconds={**result.seconds, "render": snapshot.seconds})
         with self._holding():
             model = occurrences.safe(result.model or "")[:300]
@@ -165,7 +167,7 @@ class Attempt:
 
     def _judge(self, result: Result, snapshot: Snapshot) -> Reading | None:
         job, spec, occurrence = self.job, self.job.spec, self.occurrence
-        verdict = checks.judge(spec, result, job.latest.data if job.latest else None, self._date_to_pass())
+        verdict = checks.judge(spec, result, job.last_data, self._date_to_pass())
         reading = Reading.objects.create(
             job=job,
             run=self.run,

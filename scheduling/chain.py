@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from extraction.page import Page
-from extraction.result import Result, Status
+from extraction.result import Result, Status, dumps
 from scheduling import conf
+from scheduling.checks import Data
 from scheduling.jobs import JobSpec
 from versus.core.children import ChildResult, supervise
 
@@ -42,9 +43,9 @@ class Chain(Protocol):
         """`robots` is the site's robots.txt, if it is known. The work stops when `alive` says no."""
 
     def read(
-        self, job: JobSpec, page: Page, recipe: dict[str, Any] | None, alive: Alive
+        self, job: JobSpec, page: Page, recipe: dict[str, Any] | None, last: Data | None, alive: Alive
     ) -> tuple[Result, str]:
-        """The result, and the log."""
+        """The result, and the log. `last` is what the output file holds."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ class Children:
         return Visit(Page(**page) if page else None, **child.value, log=child.log)
 
     def read(
-        self, job: JobSpec, page: Page, recipe: dict[str, Any] | None, alive: Alive
+        self, job: JobSpec, page: Page, recipe: dict[str, Any] | None, last: Data | None, alive: Alive
     ) -> tuple[Result, str]:
-        given = {"page": dataclasses.asdict(page), "recipe": recipe}
+        given = {"page": dataclasses.asdict(page), "recipe": recipe, "last": dumps(last)}
         child = self._run("read", job, given, conf.settings().read_seconds, alive)
         if child.value is None:
             reason = f"The reading did not finish: {child.problem}."

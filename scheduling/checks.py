@@ -141,10 +141,10 @@ def _faults(label: str, value: Any, earlier: Any, check: Check) -> Iterator[str]
     if high is not None and value > high:
         yield f"{label} is {value}, above the maximum of {high:f}."
     if is_number(earlier):
-        change = abs(value - earlier)
+        change = abs(Decimal(value) - earlier)
         if step is not None and change > step:
             yield f"{label} went from {earlier} to {value}, a change of more than {step:f}."
-        if percent is not None and change * 100 > percent * abs(earlier):
+        if percent is not None and change * 100 > percent * abs(Decimal(earlier)):
             yield f"{label} went from {earlier} to {value}, a change of more than {percent:f}%."
 
 

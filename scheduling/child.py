@@ -1,18 +1,17 @@
 """The child's side of `chain`: the only place where the scheduler loads a browser or a model. No Django."""
 
 import dataclasses
-import json
 import logging
 import time
 from typing import Any
+
+import simplejson
 
 from extraction.page import FetchError, FetchOptions, LimitError, Page
 from scheduling.jobs import JobSpec
 from scheduling.schedule import resolve
 from versus.core.children import serve
 from versus.core.config import config
-
-log = logging.getLogger("scheduling")
 
 
 def main(payload: dict[str, Any]) -> Any:
@@ -22,7 +21,7 @@ def main(payload: dict[str, Any]) -> Any:
     job = JobSpec.model_validate_json(payload["job"])
     if payload["stage"] == "visit":
         return visit(job, payload["robots"])
-    return read(job, Page(**payload["page"]), payload["recipe"])
+    return read(job, Page(**payload["page"]), payload["recipe"], payload["last"])
 
 
 def visit(job: JobSpec, robots: str | None) -> dict[str, Any]:
@@ -55,23 +54,14 @@ def visit(job: JobSpec, robots: str | None) -> dict[str, Any]:
     return found | ({"problem": refusal.reason, "blocked": refusal.status == "blocked"} if refusal else {})
 
 
-def read(job: JobSpec, page: Page, recipe: dict[str, Any] | None) -> str:
-    """A `Result` as JSON."""
-    from extraction import ModelSettings, extract
+def read(job: JobSpec, page: Page, recipe: dict[str, Any] | None, last: str) -> str:
+    """A `Result` as JSON. `last` is JSON too, so that its decimals cross the pipe whole."""
+    from extraction import ModelSettings
+    from scheduling.reader import read_page
 
     settings = config()
-    if recipe is None and job.recipe:
-        try:
-            recipe = json.loads(resolve(job.recipe, settings.home).read_bytes())
-        except (OSError, ValueError) as error:
-            log.warning("The recipe %s cannot be read, so the model reads the page: %s", job.recipe, error)
     model = ModelSettings(settings.model, settings.model_url, settings.model_key)
-    result = extract(
-        page, job.extract_prompt, schema=job.output_schema, recipe=recipe, model=model, locale=job.locale
-    )
-    if result.relearned:
-        log.info("The recipe no longer fits: %s", result.relearned)
-    return result.to_json()
+    return read_page(job, page, recipe, simplejson.loads(last, use_decimal=True), model).to_json()
 
 
 if __name__ == "__main__":

@@ -33,7 +33,11 @@ def tick(clock: Clock, chain: Chain) -> tuple[ticks.Tick, list[JobRun]]:
 def finish(run: JobRun, clock: Clock, chain: Chain) -> None:
     """Carry out a queued run, waiting for its turn at the host."""
     while True:
-        Attempt(run, clock, chain).make()
+        try:
+            Attempt(run, clock, chain).make()
+        except KeyboardInterrupt:
+            run.abort(RunStatus.CANCELLED, "It was interrupted.", finished_at=clock())
+            raise
         if run.status != RunStatus.QUEUED:
             return
         time.sleep(0.5)

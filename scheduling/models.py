@@ -75,6 +75,10 @@ class Job(models.Model):
         return _parse_definition(self.definition)
 
     @property
+    def last_data(self) -> dict[str, Any] | None:
+        return self.latest.data if self.latest else None
+
+    @property
     def subject(self) -> str:
         """Its name in alerts."""
         return f"job {self.name}"

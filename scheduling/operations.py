@@ -35,13 +35,13 @@ def try_out(job: Job, chain: Chain, now: datetime) -> tuple[Result, checks.Verdi
     if visit.problem or visit.page is None:
         status = Status.BLOCKED if visit.blocked or visit.disallowed else Status.FAILED
         return Result(status, occurrences.safe(visit.problem)), None
-    result, _ = chain.read(job.spec, visit.page, job.recipe, lambda: True)
+    result, _ = chain.read(job.spec, visit.page, job.recipe, job.last_data, lambda: True)
     result.seconds["render"] = visit.seconds
     if result.status in (Status.BLOCKED, Status.FAILED):
         return result, None
     if checks.found_nothing(result):
         return Result(Status.FAILED, checks.NOTHING_FOUND), None
-    return result, checks.judge(job.spec, result, job.latest.data if job.latest else None)
+    return result, checks.judge(job.spec, result, job.last_data)
 
 
 def forget(job: Job, day: date, window: str, now: datetime) -> None:

@@ -30,9 +30,8 @@ def publish(job: Job, reading: Reading, now: datetime) -> bool:
     # The file goes last, since all else can be rolled back. Saving the job just before the rename
     # proves that the lock is still ours, even if this process has been frozen meanwhile.
     path = schedule.resolve(job.spec.output_path, config().home)
-    job.save()
     try:
-        write_atomically(path, dumps(reading.data, indent=2) + "\n")
+        write_atomically(path, dumps(reading.data, indent=2) + "\n", guard=job.save)
     except OSError as error:
         raise WriteError(f"{path} could not be written: {error.strerror or error}.") from None
     return True

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from extraction.result import Alternative, Evidence
@@ -13,7 +13,7 @@ from scheduling.operations import Refused
 if TYPE_CHECKING:
     from extraction.correction import Choice
 
-_CONTEXT_CHARACTERS = 60
+_CONTEXT_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class FieldSheet:
 
 
 def fields_of(reading: Reading) -> list[FieldSheet]:
-    sheets, found = [], _evidence(reading)
+    sheets = []
     for name, value in checks.flatten(reading.data).items():
-        evidence = found.get(name, Evidence("", "", "", 0.0))
+        evidence = reading.result.evidence.get(name, Evidence("", "", "", 0.0))
         others = [_candidate(other.value, other) for other in evidence.alternatives]
         sheets.append(
             FieldSheet(name, _candidate(value, evidence), others, evidence.doubt, isinstance(value, list))
@@ -51,9 +51,9 @@ def choices(reading: Reading, picked: Mapping[str, str], typed: Mapping[str, str
     """`picked` numbers a field's other candidates from 1. In `typed`, an empty text stands for null."""
     from extraction.correction import Choice
 
-    chosen, found = {}, _evidence(reading) if picked else {}
+    chosen = {}
     for name, number in picked.items():
-        evidence = found.get(name)
+        evidence = reading.result.evidence.get(name)
         places = {str(n): other.place for n, other in enumerate(evidence.alternatives if evidence else (), 1)}
         if number not in places:
             raise Refused(f"The field {name!r} has no candidate {number!r}.")
@@ -61,26 +61,17 @@ def choices(reading: Reading, picked: Mapping[str, str], typed: Mapping[str, str
     return chosen | {name: Choice(typed=text.strip() or None) for name, text in typed.items()}
 
 
-def _evidence(reading: Reading) -> dict[str, Evidence]:
-    """A recipe goes straight to its values. If a check then holds them, the others are looked for now."""
-    result = reading.result
-    if reading.state != Reading.State.HELD or result.method != "recipe" or reading.run.snapshot is None:
-        return result.evidence
-    from extraction.correction import CorrectionError, correct
-
-    try:
-        ranked = correct(reading.run.snapshot.page(), result, {}).evidence
-    except CorrectionError:
-        return result.evidence
-    return {
-        name: replace(own, alternatives=ranked[name].alternatives) for name, own in result.evidence.items()
-    }
-
-
 def _candidate(value: Any, found: Evidence | Alternative) -> Candidate:
     before, after = _around(found.quote, found.context)
-    before = before if len(before) <= _CONTEXT_CHARACTERS else f"…{before[-_CONTEXT_CHARACTERS:]}"
-    after = after if len(after) <= _CONTEXT_CHARACTERS else f"{after[:_CONTEXT_CHARACTERS]}…"
+    # Cut between words: half a number would pass for a whole one.
+    before = (
+        before
+        if len(before) <= _CONTEXT_CHARACTERS
+        else f"…{before[-_CONTEXT_CHARACTERS:].split(' ', 1)[-1]}"
+    )
+    after = (
+        after if len(after) <= _CONTEXT_CHARACTERS else f"{after[:_CONTEXT_CHARACTERS].rsplit(' ', 1)[0]}…"
+    )
     return Candidate(
         history.display(value), found.label, round(found.confidence * 100), before, found.quote, after
     )

@@ -52,7 +52,7 @@ def _in_spanish(value: Any) -> str:
     if checks.is_number(value):
         # Years and other short numbers take no separator.
         return numbers.format_decimal(
-            value, locale="es", decimal_quantization=False, group_separator=abs(value) >= 10_000
+            value, locale="es", decimal_quantization=False, group_separator=abs(int(value)) >= 10_000
         )
     try:
         return dates.format_date(date.fromisoformat(value), "long", locale="es")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from extraction import Page, correct, extract
 from extraction.model import Reply
 from scheduling.chain import Children, Visit
+from scheduling.reader import read_page
 from tests.scheduling.world import World, entry
 
 PROMPT = "Extrae las tasas del Dólar (USD) y Euro (EUR), y la fecha valor."
@@ -57,8 +58,8 @@ class Bank(World):
     def visit(self, job, robots, alive):
         return self.children.visit(job, robots, alive)
 
-    def read(self, job, page, recipe, alive):
-        return self.children.read(job, page, recipe, alive)
+    def read(self, job, page, recipe, last, alive):
+        return self.children.read(job, page, recipe, last, alive)
 
 
 class QuickBank(Bank):
@@ -67,6 +68,5 @@ class QuickBank(Bank):
     def visit(self, job, robots, alive):
         return Visit(Page(self.server.pages["/"], job.url), seconds=1.2)
 
-    def read(self, job, page, recipe, alive):
-        recipe = recipe or json.loads((self.home / "recipe.json").read_text())
-        return extract(page, job.extract_prompt, schema=job.output_schema, recipe=recipe, model=Silent()), ""
+    def read(self, job, page, recipe, last, alive):
+        return read_page(job, page, recipe, last, Silent()), ""

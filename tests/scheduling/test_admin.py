@@ -50,7 +50,7 @@ def test_from_a_jobs_week_to_a_correction_in_one_click(held, quick_bank, admin_p
     page.get_by_role("link", name="Review it").click()
     usd = page.get_by_role("group", name="usd")
     assert usd.locator("mark").first.inner_text() == "1.002,50"
-    other = usd.locator(".job-option", has_text="100,25")
+    other = usd.locator(".job-option", has=page.locator("mark", has_text="100,25"))
     assert "<img src=x" in other.inner_text()
     other.get_by_role("button", name="Publish with this").click()
     page.get_by_text("The reading is published").wait_for()

@@ -72,7 +72,7 @@ class Weather(World):
             return self.dice.choice([showing(serial=0), showing(Status.UNSURE, serial=len(self.log))])
         return showing(serial=len(self.log))
 
-    def read(self, job, page, recipe, alive):
+    def read(self, job, page, recipe, last, alive):
         if self.dice.random() < 0.04:
             self.troubled = True
             return self.dice.choice([NO_MODEL, None]) or kill(), ""

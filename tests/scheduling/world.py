@@ -87,7 +87,7 @@ class World:
             found() if callable(found) else found, robots="" if robots is None else None
         )
 
-    def read(self, job, page, recipe, alive):
+    def read(self, job, page, recipe, last, alive):
         self.reads += 1
         self.recipe = recipe
         found = self.model.pop(0) if self.model else Result.from_json(page.html)
