@@ -75,7 +75,7 @@ def _compare(urls: list[str], count: int) -> Ratio:
     from spiders.models import Spider
 
     def rate(name: str, stored: int) -> float:
-        call_command("flush", interactive=False)
+        call_command("flush", interactive=False, verbosity=0)
         run = runs.start_here(Spider.objects.create(name=name), by="benchmark")
         taken = seconds(lambda: runs.carry_out(run, urls=urls))
         if (run.status, run.questions_inserted) != ("SUCCEEDED", stored):

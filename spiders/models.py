@@ -91,6 +91,13 @@ class SpiderRun(Run):
         return self.found - self.rejected
 
     @property
+    def summary(self) -> str:
+        return (
+            f"{self.status}, {self.found} found, {self.questions_inserted} inserted,"
+            f" {self.duplicate} duplicate, {self.changed} changed, {self.rejected} rejected, {self.errors} errors"
+        )
+
+    @property
     def seconds(self) -> int | None:
         return self.finished_at and round((self.finished_at - self.started_at).total_seconds())
 

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from spiders.conf import crawl_config
+from spiders.ledger import Ledger
 from spiders.models import Spider, SpiderRun, SpiderStatus
 from versus.core import alerts
 from versus.core.children import ChildResult, Ending, supervise
@@ -51,20 +52,22 @@ def carry_out(
     run: SpiderRun, *, page: Path | None = None, urls: Sequence[str] = (), echo: bool = False
 ) -> None:
     """Crawl in a supervised child, and end the run, which the caller has claimed."""
-    folder = config().scraper_dir
+    folder, ledger = config().scraper_dir, Ledger(run)
     try:
         child = supervise(
             "spiders.crawl.child",
-            {"spider": run.spider.name, "run": str(run.pk), "page": page and str(page), "urls": list(urls)},
+            {"spider": run.spider.name, "page": page and str(page), "urls": list(urls)},
             timeout=crawl_config().timeout,
-            alive=run.keep_alive,
+            alive=lambda: not ledger.trouble and run.keep_alive(),
+            on_message=ledger.store,
             cwd=folder if folder and folder.is_dir() else None,
             echo=echo,
         )
     except Exception as error:
         log.exception("Could not start the crawl of %s", run.spider)
         child = ChildResult(Ending.CRASHED, None, f"its process could not be started: {error}", "")
-    status, reason = child.value if child.ending is Ending.RETURNED else (RunStatus.FAILED, child.problem)
+    problem = ledger.trouble or child.problem
+    status, reason = (RunStatus.FAILED, problem) if problem else child.value
     conclude(run, RunStatus(status), reason, child.log)
 
 

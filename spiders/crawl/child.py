@@ -57,7 +57,7 @@ def crawl(
 def main(order: dict[str, Any]) -> tuple[str, str]:
     try:
         return crawl(
-            order["spider"], {"VERSUS_RUN": order["run"], "VERSUS_PAGE": order["page"]}, order["urls"]
+            order["spider"], {"VERSUS_SUPERVISED": True, "VERSUS_PAGE": order["page"]}, order["urls"]
         )
     except UnknownSpider as error:
         return "FAILED", str(error)

@@ -45,7 +45,7 @@ class LogTail(logging.Handler):
     def text(self) -> str:
         return self._text
 
-    def news(self) -> dict[str, str]:
-        """The run's `log` field, if it has changed since the last call."""
+    def news(self) -> str | None:
+        """The text, if it has changed since the last call."""
         told, self._told = self._told, self._text
-        return {} if told is self._told else {"log": self._told}
+        return None if told is self._told else self._told

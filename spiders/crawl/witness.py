@@ -35,7 +35,7 @@ class NotNeeded(IgnoreRequest):
 
 
 class Witness:
-    """A Scrapy extension. The recorder's thread reads it too."""
+    """A Scrapy extension. The courier's thread reads it too."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler

@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
+from datetime import timedelta
 from pathlib import Path
 
 import psutil
 import pytest
 from django.db import connection
+from django.utils import timezone
 
 from questions.models import Question
 from spiders import catalog, runs
@@ -110,7 +112,6 @@ def test_one_real_worker_crawls_again_and_again_and_recovers_from_a_kill(
     from celery_app import app
 
     monkeypatch.delenv("REDIS_URL", raising=False)
-    monkeypatch.setenv("VERSUS_LEASE_SECONDS", "8")
 
     def send(task, args):  # This process's Celery is set up for another home than the worker's.
         options = {"folder": str(home / "broker")}
@@ -136,7 +137,9 @@ def test_one_real_worker_crawls_again_and_again_and_recovers_from_a_kill(
         finally:
             worker.kill()
     wait_for(lambda: is_gone(child))
-    assert wait_for(lambda: client.post("/api/admin/spiders/hangs/run").status_code == 202)
+    assert client.post("/api/admin/spiders/hangs/run").status_code == 409
+    SpiderRun.objects.filter(pk=killed).update(lease_until=timezone.now() - timedelta(seconds=1))
+    assert client.post("/api/admin/spiders/hangs/run").status_code == 202
     run = SpiderRun.objects.get(pk=killed)
     assert (run.status, run.questions_inserted, bool(run.finished_at)) == ("FAILED", 1, True)
     assert "Read http" in run.log
@@ -157,10 +160,10 @@ def test_a_callback_that_raises_fails_the_run_and_keeps_what_came_before(site, s
 
         def parse(self, response):
             yield numeric("¿Antes?")
-            print("printed", response.url)
+            print("printed", response.url, "http://ana:s3cr3t@127.0.0.1")
             raise KeyError(response.url)
     """
-    url = site.url("/?api_key=k3y-k3y-k3y").replace("://", "://ana:s3cr3t@")
+    url = site.url("/?api_key=k3y-k3y-k3y")
     run = crawl(write_spider(scraper_dir, "raises", [url], body))
     assert (run.status, run.questions_inserted, run.errors) == ("FAILED", 1, 1)
     assert "KeyError" in run.reason

@@ -66,10 +66,7 @@ def _run(name: str, page: Path | None, urls: tuple[str, ...]) -> tuple[str, str]
     except KeyboardInterrupt:
         runs.cancel(run, by="a signal")
     run.refresh_from_db()
-    click.echo(
-        f"{name}: {run.status}, {run.found} found, {run.questions_inserted} inserted, "
-        f"{run.duplicate} duplicate, {run.changed} changed, {run.rejected} rejected, {run.errors} errors"
-    )
+    click.echo(f"{name}: {run.summary}")
     return run.status, run.reason
 
 

@@ -1,0 +1,95 @@
+"""Storing a crawl's reports: its questions, and with them its run's counts and log."""
+
+import logging
+import time
+from copy import deepcopy
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, connection
+
+from questions.ingest import Counts, ingest
+from questions.validation import InvalidItem
+from spiders.models import SpiderRun
+from spiders.report import Report
+from versus.core.config import config
+from versus.core.models import LeaseLost
+from versus.core.redaction import printable, redact
+
+log = logging.getLogger(__name__)
+
+
+class Ledger:
+    """A batch commits together with the run's counts, and only while the lease is held.
+
+    So whichever process is killed, and whenever, the counts are those of the stored questions.
+    """
+
+    def __init__(self, run: SpiderRun) -> None:
+        self._run = run
+        self._total = Counts()
+        #: Why nothing more can be stored. Whoever runs the crawl must then stop it.
+        self.trouble = ""
+
+    def store(self, report: Report) -> None:
+        try:
+            if not self.trouble:
+                self._store(report)
+        except LeaseLost:
+            self.trouble = "the run was cancelled, or its lease expired"
+        except Exception as error:
+            log.exception("Could not store the questions of run %s", self._run.pk)
+            self.trouble = f"the questions could not be stored: {error}"
+
+    def _store(self, report: Report) -> None:
+        """Bear a restart of the database for as long as the lease lasts."""
+        give_up = time.monotonic() + config().lease_seconds
+        batch = [*report["items"], *(InvalidItem(*refusal) for refusal in report["refused"])]
+        after = self._total
+
+        def write_counts(counts: Counts) -> None:
+            nonlocal after
+            after = deepcopy(self._total)
+            after.add(counts)
+            if not self._run.heartbeat(**_fields(after, report)):
+                raise LeaseLost
+
+        while True:
+            try:
+                if not batch:
+                    write_counts(Counts())
+                elif after is self._total or not self._committed(after):
+                    ingest(batch, run_id=self._run.pk, on_batch=write_counts)
+                self._total = after
+                return
+            except (OperationalError, InterfaceError) as error:
+                if time.monotonic() > give_up:
+                    raise
+                log.warning("The database failed; trying again: %s", error)
+                connection.close()
+                time.sleep(1)
+
+    def _committed(self, counts: Counts) -> bool:
+        """A connection that broke during COMMIT may have stored the batch all the same."""
+        return SpiderRun.objects.filter(pk=self._run.pk, found=counts.found).exists()
+
+
+def _fields(counts: Counts, report: Report) -> dict[str, Any]:
+    samples = [*report["samples"], *[(r.reason, r.message, r.sample) for r in counts.rejections]]
+    return {
+        "found": counts.found,
+        "questions_inserted": counts.inserted,
+        "duplicate": counts.duplicate,
+        "changed": counts.changed,
+        "rejected": counts.rejected,
+        "pages": report["pages"],
+        "errors": counts.rejected + sum(report["reasons"].values()),
+        "faults": {
+            "version": 1,
+            "reasons": {**report["reasons"], **counts.reasons},
+            "samples": [
+                {"reason": reason, "message": printable(redact(why)), "sample": printable(redact(sample))}
+                for reason, why, sample in samples
+            ],
+        },
+        **({} if report["log"] is None else {"log": report["log"]}),
+    }
