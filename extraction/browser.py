@@ -28,6 +28,15 @@ _IN_PLAYWRIGHT = (
     "chromium-*/*/chrome",
     "chromium-*/*/*.app/Contents/MacOS/*",
 )
+_UNWANTED_FEATURES = (
+    # Parts of the window that cost a renderer process each, even with no screen.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,"
+    "SpareRendererForSitePerProcess,"
+    # This list replaces Playwright's, so it repeats the entries that bear on a visit.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Translate"
+)
 _ARGUMENTS = [
     # Chromium itself can resolve nothing, and its own proxy leads nowhere: a page's only way out is the
     # gateway given to its context, and the browser's background services have none.
@@ -36,6 +45,7 @@ _ARGUMENTS = [
     "--proxy-bypass-list=<-loopback>",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    f"--disable-features={_UNWANTED_FEATURES}",
     "--disable-quic",
     "--disable-gpu",
     "--blink-settings=imagesEnabled=false",

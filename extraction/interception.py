@@ -18,7 +18,7 @@ from playwright.async_api import CDPSession, Error
 
 from extraction.encoding import true_legacy_label
 from extraction.gateway import Gateway
-from extraction.markup import parse_html
+from extraction.markup import parse_within_limits
 from extraction.page import FetchError, FetchOptions, Page, check_size
 from extraction.transfer import MAX_REDIRECTS, Reply, exchange
 
@@ -118,7 +118,7 @@ class Interceptor:
 
     def _hand_over(self, reply: Reply, is_main: bool) -> tuple[str, dict[str, Any]]:
         page = reply.to_page()
-        parse_html(page.html)  # Refuses a page past the limits before the browser spends time on it.
+        parse_within_limits(page.html)  # Refuses a page past the limits before the browser spends time on it.
         if is_main:
             self.document = page
             if page.status >= 300 or not page.html.strip():  # Running a challenge's script would be evasion.

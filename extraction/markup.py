@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import urlsplit
 
 from lxml import etree
@@ -56,6 +57,16 @@ _RAISE = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 def parse_html(html: str) -> HtmlElement:
     """The document's root. Raises `LimitError` past the limits on size, elements or depth."""
+    root = parse_within_limits(html)
+    _start_body(root)
+    if root.get(RENDERED) is None:
+        mark_styles(root)
+    _reveal_content(root)
+    return root
+
+
+def parse_within_limits(html: str) -> HtmlElement:
+    """The bare tree, with no styles worked out."""
     check_size(len(html))
     if html.count("<") - html.count("</") > MAX_ELEMENTS:
         raise LimitError(f"The page has more than the limit of {MAX_ELEMENTS:,} elements.")
@@ -67,10 +78,6 @@ def parse_html(html: str) -> HtmlElement:
         root = etree.fromstring(b"<html><body></body></html>", parser)
     if root.xpath("boolean(" + "/*" * (MAX_DEPTH + 1) + ")"):
         raise LimitError(f"The page nests elements deeper than the limit of {MAX_DEPTH} levels.")
-    _start_body(root)
-    if root.get(RENDERED) is None:
-        mark_styles(root)
-    _reveal_content(root)
     return root
 
 
@@ -166,12 +173,9 @@ def is_footnote(element: HtmlElement) -> bool:
 
 
 def _short_text(element: HtmlElement) -> str:
-    text = ""
-    for piece in element.itertext():
-        text += piece
-        if len(text) > 200:
-            break
-    return _INVISIBLE.sub("", text).strip()
+    if next(islice(element.iter(), 8, None), None) is not None:
+        return ""
+    return _INVISIBLE.sub("", element.text_content()[:200]).strip()
 
 
 @dataclass(frozen=True)

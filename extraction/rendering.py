@@ -17,7 +17,7 @@ from extraction import scripts
 from extraction.browser import launch
 from extraction.gateway import Gateway, endpoint_of
 from extraction.interception import SAVED_URL, Interceptor, has_own_certificates
-from extraction.markup import parse_html
+from extraction.markup import parse_within_limits
 from extraction.page import MAX_ELEMENTS, USER_AGENT, FetchError, FetchOptions, LimitError, Page
 from extraction.settling import Look, is_settled
 from extraction.styles import VIEWPORT_WIDTH
@@ -39,7 +39,7 @@ async def render(url: str, options: FetchOptions) -> Page:
 
 
 async def render_saved(page: Page, options: FetchOptions) -> Page:
-    parse_html(page.html)  # Refuses a page past the limits before a browser is started.
+    parse_within_limits(page.html)  # Refuses a page past the limits before a browser is started.
     return await _in_browser(_Visit(SAVED_URL, options, saved=page))
 
 
@@ -162,7 +162,7 @@ class _Visit:
                     html = await _evaluate(session, scripts.SNAPSHOT, isolated_in=interceptor.frame)
         finally:
             watchdog.cancel()
-        parse_html(html)  # Scripts may have grown it past the limits.
+        parse_within_limits(html)  # Scripts may have grown it past the limits.
         assert interceptor.document is not None
         return replace(interceptor.document, html=html)
 

@@ -43,8 +43,9 @@ PROBE = r"""
   const look = doc => {
     elements += doc.getElementsByTagName("*").length;
     if (elements > MAX_ELEMENTS) return;
-    text += doc.body ? doc.body.innerText + "\n" : "";
     scripted ||= !!doc.querySelector("script:not([type*=json]), [onload], [onerror]");
+    // Reading the text forces a layout, which is wasted on half a document.
+    if (scripted && doc.body && doc.readyState !== "loading") text += doc.body.innerText + "\n";
     const timers = doc.defaultView.__versusTimers?.();
     if (timers) { soon(timers.next); repeating ||= timers.repeating; }
     for (const frame of doc.querySelectorAll("iframe, frame"))

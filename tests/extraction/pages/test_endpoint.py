@@ -135,6 +135,6 @@ def test_a_real_server():
             questions = [Question("What is the capital of France?", 80), Question("Tell a long story.", 3)]
             whole, cut = Endpoint(ModelSettings(folder, url)).ask("Answer briefly.", "", questions)
         finally:
-            server.kill()
+            server.terminate()
     assert "Paris" in whole.text
     assert (whole.cut_off, cut.cut_off) == (False, True)

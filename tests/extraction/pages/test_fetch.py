@@ -143,7 +143,8 @@ def test_sub_requests_reach_inside_only_from_inside(site, other_site, tmp_path, 
         headers={"Content-Type": "text/javascript"},
     )
     site.pages["/"] = f"""<p>USD 36,50</p><script src="{(tmp_path / "secret.js").as_uri()}"></script>
-        <script src="{inside}/script"></script><script src="/bounce"></script><iframe src="{inside}/frame"></iframe>
+        <script src="{inside}/script"></script><script src="/bounce"></script>
+        <iframe src="{inside}/frame"></iframe>
         <script>Promise.allSettled([
             fetch("{inside}/fetch", {{mode: "no-cors"}}),
             new Promise(done => new Worker("/worker").onmessage = done),

@@ -36,7 +36,8 @@ def test_hidden_text_and_footnote_marks_are_left_out(decoy):
 @pytest.mark.parametrize(
     "html",
     [
-        '<style>@media print {.a {display:none}} @media (max-width:600px) {.a {display:none}}</style><p class="a">7',
+        '<style>@media print {.a {display:none}}</style><p class="a">7',
+        '<style>@media (max-width:600px) {.a {display:none}}</style><p class="a">7',
         '<style>.a {display:none} .a.on {display:block}</style><p class="a on">7',
         '<style>.a {display:none}</style><p class="a" style="display:block">7',
         '<style>.a:hover, .b .a {display:none}</style><p class="a">7',

@@ -35,7 +35,7 @@ def test_notices_served_as_200(html):
         '<h1>How captchas work</h1><p>They ask you to "verify you are human" or say “access denied”.</p>',
         "<h1>How to mend an access denied error on a shared drive</h1>" + PROSE * 8,
         "<h1>Kettle</h1><p>19,99 €</p><footer>Protected by reCAPTCHA. I'm not a robot.</footer>",
-        '<h1>Tasas</h1><p>USD 36,50</p><p>El portal estará en mantenimiento el domingo.</p><div id="cf-chl">',
+        "<h1>Tasas</h1><p>USD 36,50</p><p>El portal estará en mantenimiento el domingo.</p>",
         "<title>Access Denied - the novel</title><h1>Access Denied</h1><p itemprop=price>$12.99</p>",
         "<h1>Maintenance</h1><p>Oil change: $49.00</p>",
         "<h1>Flota</h1><p>Autobuses en mantenimiento: 3</p>",

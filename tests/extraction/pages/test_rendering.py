@@ -30,7 +30,9 @@ def test_values_that_come_late_by_timer_request_and_interval(site):
             usd.textContent = "36,50";
             eur.textContent = await (await fetch("/rate")).text();
             let ticks = 0;
-            const id = setInterval(() => { if (++ticks == 6) { gbp.textContent = "47,20"; clearInterval(id) } }, 200);
+            const id = setInterval(() => {
+                if (++ticks == 6) { gbp.textContent = "47,20"; clearInterval(id) }
+            }, 200);
         }, 2000)</script>"""
     assert text_of(load(site.url())) == "USD 36,50\nEUR 40,10\nGBP 47,20"
 
@@ -58,7 +60,8 @@ def test_the_snapshot_keeps_what_styles_said_and_skips_media(site, tmp_path):
         <p>Hidden</p><p data-a>$25</p><p data-b>$19<i>99</i></p><p data-c>Off screen</p>
         <iframe src=/frame></iframe><div id=host>slotted &lt;b&gt;</div>
         <script type=application/ld+json>{"price": "19.99"}</script>
-        <script>host.attachShadow({mode: "open"}).innerHTML = "Shadow <slot></slot>"; alert("Hello")</script>"""
+        <script>host.attachShadow({mode: "open"}).innerHTML = "Shadow <slot></slot>";
+        alert("Hello")</script>"""
     (tmp_path / "snapshot.html").write_text(load(site.url()).html)
     root = parse_html(load(tmp_path / "snapshot.html").html)
     assert visible_text(root) == "$25\n$19⁹⁹\nIn a frame\nShadow slotted <b>"
@@ -103,8 +106,8 @@ def test_a_page_that_grows_past_the_limits(site):
 @pytest.mark.parametrize("killed", [False, True])
 def test_a_page_that_loops_for_ever_leaves_no_browser(site, killed):
     site.pages["/"] = "<script>for(;;){}</script>"
-    program = "import sys; from extraction.fetch import *; load(sys.argv[1], FetchOptions(timeout=int(sys.argv[2])))"
-    command = [sys.executable, "-c", program, site.url(), "300" if killed else "3"]
+    call = f"load({site.url()!r}, FetchOptions(timeout={300 if killed else 3}))"
+    command = [sys.executable, "-c", f"from extraction.fetch import *; {call}"]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as child:
         wait_for(site.visits)
         family = psutil.Process(child.pid).children(recursive=True)

@@ -101,7 +101,10 @@ def test_every_cell_stands_once_at_its_own_place(spans):
         assert all(row.cells[cell.column] is cell for cell in own)
 
 
-SOUP = ["<table>", "</table>", "<tr>", "</tr>", "<td>", "<th>", "<thead>", "<tfoot>", "<caption>", "<b>", "<sup>", "<!--x-->", "1,5", "word"]
+SOUP = [
+    f"<{tag}>" for tag in ("table", "/table", "tr", "/tr", "td", "th", "thead", "tfoot", "caption", "sup")
+]
+SOUP += ["<b>", "<!--x-->", "1,5", "word"]
 SOUP += ["<td colspan=3>", "<th rowspan=0>", "<td colspan=-1 rowspan=x>", "<td hidden>", "<td colspan=70>"]
 
 
