@@ -46,7 +46,7 @@ class Blocks:
         for candidate in document.figures:
             self._figures[candidate.line].append(candidate)
         self._homes: dict[object, Block] = {}
-        for line in self._outline.lines:
+        for line in document.lines:
             self._at(line, line.start)
 
     def all(self) -> list[Block]:

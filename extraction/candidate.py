@@ -27,6 +27,10 @@ class Candidate:
     end: int = 0
     label: str = ""
     """The words that introduce it."""
+    loose: bool = False
+    """The label is only the line above it, which may be about something else."""
+    phrase: str = ""
+    """Its sentence, back to the value before."""
     suffix: str = ""
     """The words after it: a unit, or the label of a figure that comes first."""
     row: str = ""

@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from lxml.html import HtmlElement
 
 from extraction import tables
+from extraction.dates import find_dates
 from extraction.outline import Outline, Span, has_words
 
 _LONGEST_RECORD = 1500
 _TABLE_PARTS = frozenset(["table", "thead", "tbody", "tfoot", "tr"])
-_FIGURE = re.compile(r"\W{0,3}(?:[A-Za-z]{1,3}\W{1,2})?\d[\d\s.,'’/:+−-]*(?:\W{0,2}[^\W\d]{1,5}){0,2}\W{0,3}")
+_FIGURE = re.compile(
+    r"\W{0,3}(?:(?:[A-Z]{1,3}|Bs|Rp|Rs|Gs|kr|Fr)\W{1,2})?\d[\d\s.,'’/:+−-]*(?:\W{0,2}[^\W\d]{1,5}){0,2}\W{0,3}"
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -31,6 +34,9 @@ class Record:
     """Empty for a card, whose parts line up under no header."""
     section: str = ""
     is_total: bool = False
+
+    def cell_at(self, offset: int) -> Cell | None:
+        return next((cell for cell in self.cells if cell.span[0] <= offset < cell.span[1]), None)
 
 
 @dataclass(eq=False)
@@ -225,14 +231,13 @@ def _introduction(group: Group, outline: Outline) -> str:
     if not index or (len(group.records) < 3 and not group.is_grid):
         return ""
     line = outline.lines[index - 1]
-    in_menu = next(line.element.iterancestors("li", "tr", "nav", "button"), line.element).tag in (
-        "li",
-        "nav",
-        "button",
+    nodes = (line.element, *line.element.iterancestors())
+    in_menu = any(
+        node.tag in ("li", "nav", "button", "dt") and outline.spans[node][1] <= group.span[0]
+        for node in nodes
     )
-    in_menu = in_menu or line.element.tag == "button"
+    if in_menu or len(line.text) > 120 or not has_words(line.text) or is_figure(line.text):
+        return ""
     return (
-        line.text
-        if not is_figure(line.text) and len(line.text) <= 120 and has_words(line.text) and not in_menu
-        else ""
+        line.text if find_dates(line.text) or not re.search(r"\d[.,]\d|[$€£]\s?\d|:\s*\d", line.text) else ""
     )

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -11,9 +13,11 @@ from extraction.groups import is_figure
 from extraction.outline import Line, Outline, Span, has_words
 from extraction.words import split_identifier
 
-_PAUSE = re.compile(r"[,;|·•!?]\s|(?<=\w{5})\.\s|\s[-–—/]\s|\s(?:and|y|e|et|und)\s")
+_PAUSE = re.compile(r"[,;|·•!?]\s|(?<=\w{5})\.\s|\s[-–—/]\s|\s(?:and|y|e|et|und|ou|or)\s")
 _PARALLEL = re.compile(r"\s*[/+=|]\s*|\s[-–]\s|\s(?:and|y|e|et|und)\s")
-_LABELLED_VALUE = re.compile(r".*:\s*\S.*|.*(?:\d[.,]\d+|[$€£]\s?\d+|\d\s?[$€£%])\W*")
+_LABELLED_VALUE = re.compile(
+    r".*:\s*\S.*|.*(?:\d[.,]\d+\W*|\d\s?[%°]\W*[CF]?|(?:[$€£]\s?\d\d|\d\d\s?[$€£]).*)"
+)
 _LABELLED_FIGURE = re.compile(r".{0,30}(?::\s*\W{0,4}\d.*|(?:[$€£]\s?[\d.,]+|\d\s?[$€£%])\W*)")
 _LAYOUT_CLASS = re.compile(
     r"(?:col|row|d|[mp][trblxyse]?|text|font|flex|grid|[wh]|min-[wh]|max-[wh]|bg|border|align|justify|items|gap|float|"
@@ -30,104 +34,129 @@ _NAMING = (
     "aria-label",
     "title",
 )
+_SENTENCE_END = re.compile(r"(?<=\w{4})\.\s|^\W*\.\s|[;|·•!?]\s")
+_ONE_UNIT = re.compile(r"\D{0,4}10{0,3}(?:[.,]0+)?\D{0,12}")
+_COUNTED = re.compile(r"\W?\d(?:[\d.,]* ?(?:[KM]\b|[a-z]|[A-Z]{2})|\d*[.,]\d)")
 _TRIM = " :=-–—|·•,;/(+"
 
 
-def inline_labels(text: str, spans: Sequence[Span]) -> list[tuple[str, str]]:
-    """For each value of a line, the words before it and the words after it."""
+@dataclass(frozen=True)
+class Wording:
+    """The words on a value's own line that belong to it."""
+
+    label: str
+    suffix: str
+    phrase: str
+    """All of its sentence since the value before."""
+
+
+def inline_labels(text: str, spans: Sequence[Span]) -> list[Wording]:
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     values_lead = not has_words(gaps[0])
-    found: list[tuple[str, str]] = []
+    found: list[Wording] = []
     for index in range(len(spans)):
         before, after = _PAUSE.split(gaps[index]), _PAUSE.split(gaps[index + 1])
         label = (
-            before[-1] if has_words(before[-1]) or index else next(filter(has_words, reversed(before)), "")
+            before[-1]
+            if has_words(before[-1]) or index
+            else next(filter(has_words, reversed(before)), before[-1])
         )
         suffix = (
             after[0] if has_words(after[0]) or len(spans) > 1 else next(filter(has_words, after), after[0])
         )
+        phrase = _SENTENCE_END.split(gaps[index])[-1]
         # Words between two values belong to only one of them.
         if index and len(before) == 1 and values_lead and not label.rstrip().endswith(":"):
-            label = ""
+            label = phrase = ""
         if index + 1 < len(spans) and len(after) == 1 and (not values_lead or suffix.rstrip().endswith(":")):
-            suffix = suffix.split()[0] if len(suffix.split()) > 1 and suffix.split()[0].islower() else ""
-        # A small whole number is often part of a label: "Euribor 12 months: 3.6".
-        if (
-            index
-            and found[-1][0]
-            and len(before) == 1
-            and re.fullmatch(r"\d{1,4}", text[slice(*spans[index - 1])])
-        ):
-            if ":" not in gaps[index - 1] and (label.rstrip().endswith(":") or not has_words(label)):
-                label = f"{found[-1][0]} {text[slice(*spans[index - 1])]}{label}"
+            words = suffix.split()
+            suffix = words[0] if len(words) > 1 and words[0].islower() else ""
+        if index and len(before) == 1:
+            previous = text[slice(*spans[index - 1])]
+            if _ONE_UNIT.fullmatch(previous) and re.fullmatch(r"[^\d:=]{0,25}[=:]\s*", gaps[index]):
+                label = previous + gaps[index]  # 1 EUR = 14.73
+            elif previous.isdigit() and len(previous) < 5 and found[-1].label and ":" not in gaps[index - 1]:
+                if label.rstrip().endswith(":") or not has_words(label):
+                    label = f"{found[-1].label} {previous}{label}"  # Euribor 12 months: 3.6
+                phrase = f"{found[-1].phrase} {previous}{phrase}"
         label = " ".join(label.split()[-10:]).strip(_TRIM)
-        found.append(
-            (
-                label if has_words(label) or label == "#" else "",
-                " ".join(suffix.split()[:4]).strip(_TRIM + ".)"),
-            )
-        )
+        suffix = " ".join(suffix.split()[:4]).strip(_TRIM + ".)")
+        found.append(Wording(label if has_words(label) or label == "#" else "", suffix, phrase[-200:]))
     return found
 
 
 def can_label(line: Line) -> bool:
     """Whether a line is words alone, and not a value with its own label or unit."""
     text = line.text
-    return (
-        len(text) <= 100 and has_words(text) and not is_figure(text) and not _LABELLED_VALUE.fullmatch(text)
-    )
+    if len(text) > 100 or not has_words(text) or is_figure(text) or _LABELLED_VALUE.fullmatch(text):
+        return False
+    return not _COUNTED.match(text) or bool(line.level)
 
 
 def names_a_record(text: str) -> bool:
-    """Whether a line of a card may say what the card is about: its name or its date, but not one of its figures."""
-    return bool(find_dates(text)) or (
-        has_words(text) and not is_figure(text) and not _LABELLED_FIGURE.fullmatch(text)
-    )
+    """Whether a line of a card may say what the card is about: its name or date, but not one of its figures."""
+    if find_dates(text):
+        return True
+    counted = _COUNTED.match(text) and len(text.split()) < 4
+    return has_words(text) and not (counted or is_figure(text) or _LABELLED_FIGURE.fullmatch(text))
 
 
-def neighbouring_label(line: Line, outline: Outline, within: Span | None) -> tuple[str, str]:
-    """The label of a figure that stands alone on its line, and the caption under it."""
-    above = outline.lines[max(0, line.index - 3) : line.index]
-    below = outline.lines[line.index + 1 : line.index + 2]
+def neighbouring_label(line: Line, outline: Outline, within: Span | None) -> tuple[str, bool]:
+    """The label of a figure that has none on its own line, and whether the markup makes a pair of the two."""
     for start, end in outline.widening(line.element):
         if within and (start < within[0] or end > within[1]):
             break
-        before = None
-        for other in reversed(above):
-            if other.start < start or not is_figure(other.text) or has_words(other.text):
-                before = other if other.start >= start and can_label(other) else None
-                break
-        after = next((other for other in below if other.end <= end and can_label(other)), None)
-        if after and after.text.endswith(":"):
+        first, last = outline.line_at(start), outline.line_at(end - 1)
+        if first is last:
+            continue
+        before = _label_above(line, first, outline)
+        after = outline.lines[line.index + 1] if line is not last else None
+        if after and (
+            not can_label(after) or after.text.endswith(":") or after.level or not is_figure(line.text)
+        ):
             after = None
-        if before and after:
-            first, last = outline.line_at(start), outline.line_at(end - 1)
-            if before.text.endswith(":") or last.index - first.index > 2:
-                # In a flat run of labels and figures, the two ends show which comes first.
-                second = outline.lines[first.index + 1] if first.level else first
-                figures_lead = is_figure(second.text) and can_label(last) and not before.text.endswith(":")
-                before, after = (None, after) if figures_lead else (before, None)
+        small = last.index - first.index < 3
+        # In a flat run of labels and figures, the two ends show which comes first.
+        figures_lead = is_figure(
+            (outline.lines[first.index + 1] if first.level else first).text
+        ) and can_label(last)
+        if after and (not before or (figures_lead and not small and not before.text.endswith(":"))):
+            return after.text.strip(_TRIM), small or figures_lead
         if before:
-            return before.text.strip(_TRIM), after.text if after else ""
-        if after:
-            return after.text if is_figure(line.text) else "", ""
-        if outline.line_at(end - 1).index - outline.line_at(start).index > 3:
+            plain = before.text.endswith(":") or _is_term(before, outline)
+            return before.text.strip(_TRIM), plain or (small and before.level != 1)
+        if not small:
             break
-    return "", ""
+    return "", False
+
+
+def _label_above(line: Line, first: Line, outline: Outline) -> Line | None:
+    """The line above, passing over bare figures such as an old price or a date."""
+    for other in reversed(outline.lines[max(first.index, line.index - 3) : line.index]):
+        if can_label(other):
+            return None if find_dates(other.text) and len(other.text) < 32 else other
+        if has_words(other.text) and not is_figure(other.text):
+            break
+    return None
+
+
+def _is_term(line: Line, outline: Outline) -> bool:
+    nodes = (line.element, *islice(line.element.iterancestors(), 2))
+    return any(node.tag in ("dt", "th", "label") and outline.spans[node][1] == line.end for node in nodes)
 
 
 def text_label(line: Line, outline: Outline) -> str:
     """The label of a line of words: the line above, if it ends in a colon or the two make a pair."""
     if not line.index or not can_label(above := outline.lines[line.index - 1]) or len(above.text) > 50:
         return ""
-    tags = {
-        node.tag
-        for node in (above.element, *list(above.element.iterancestors())[:2])
-        if outline.spans[node][1] == above.end
-    }
     pair = outline.spans[outline.holder(above.start, line.end)] == (above.start, line.end)
-    if above.text.endswith(":") or tags & {"dt", "th", "label"} or (pair and len(above.text.split()) <= 4):
+    twins = above.element.tag == line.element.tag == "li"
+    if (
+        above.text.endswith(":")
+        or _is_term(above, outline)
+        or (pair and not twins and len(above.text.split()) <= 4)
+    ):
         return above.text.strip(_TRIM)
     return ""
 
@@ -160,6 +189,7 @@ def markup_hints(element: HtmlElement, span: Span, outline: Outline) -> str:
 
 @lru_cache(maxsize=4096)
 def _class_words(classes: str) -> str:
-    return " ".join(
+    names = " ".join(
         split_identifier(name).lower() for name in classes.split() if not _LAYOUT_CLASS.fullmatch(name)
     )
+    return re.sub(r"\blo\b", "low", names)

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from extraction import features
+from extraction import features, shapes
 from extraction.candidate import Candidate
 from extraction.fitting import identity
+from extraction.groups import is_figure
 from extraction.plan import CLAUSE, Want
 from extraction.ranking import Option, Rated, rate
-from extraction.scene import Scene
+from extraction.scene import SECTION, Scene
 from extraction.schema import Kind
 from extraction.sheets import Column, Sheet, find_sheets, records_of
-from extraction.words import fold
+from extraction.vocabulary import COUNTS
+from extraction.words import fold, terms
 
 _SAMPLE = 5
 _MISSING = -2.0
@@ -24,6 +26,7 @@ _NOTHING = 2.0
 _ABOUT_THE_VALUE = frozenset(
     [
         "stray words",
+        "stray meaning",
         "contradiction",
         "rival's label",
         "another sort",
@@ -34,15 +37,7 @@ _ABOUT_THE_VALUE = frozenset(
         "fragment",
     ]
 )
-_COUNTS = {
-    word: count
-    for count, words in enumerate(
-        ["two dos dois duas due deux zwei", "three tres tre trois drei", "four cuatro quatro quattro quatre vier",
-         "five cinco cinque cinq funf", "six seis sei sechs", "seven siete sete sette sept sieben",
-         "eight ocho oito otto huit acht", "nine nueve nove neuf neun", "ten diez dez dieci dix zehn"], 2)
-    for word in words.split()
-}  # fmt: skip
-_COUNT = rf"(\d{{1,3}}|{'|'.join(_COUNTS)})"
+_COUNT = rf"(\d{{1,3}}|{'|'.join(COUNTS)})"
 _LEADING = r"(?:top|first|primer[oa]s|primeir[oa]s|prim[ie]|premier(?:e?s)|ersten)"
 _FIRST_FEW = re.compile(rf"\b{_LEADING}[ -]{_COUNT}\b|\b{_COUNT} {_LEADING}\b")
 
@@ -69,7 +64,7 @@ def first_few(prompt: str) -> int | None:
     """The 3 of "the top three"."""
     match = _FIRST_FEW.search(fold(prompt))
     count = (match[1] or match[2]) if match else ""
-    return int(count) if count.isdigit() else _COUNTS.get(count)
+    return int(count) if count.isdigit() else COUNTS.get(count)
 
 
 def rank_lists(want: Want, scene: Scene, prompt: str) -> list[Option]:
@@ -134,7 +129,7 @@ def _picks(want: Want, sheet: Sheet, scene: Scene) -> list[_Pick]:
         if not (rated := rate(want, sample, scene)):
             continue
         score = fmean(_as_column(want, entry, sheet, scene) for entry in rated)
-        score -= 4 * (1 - len(filled) / sheet.size) * (0.3 if rated[0].candidate.struck else 1) + 6 * (
+        score -= 8 * (1 - len(filled) / sheet.size) * (0.3 if rated[0].candidate.struck else 1) + 6 * (
             1 - len(rated) / len(sample)
         )
         if rated[0].candidate.kind is Kind.TEXT and len(filled) > 1:
@@ -154,19 +149,20 @@ def _as_column(want: Want, entry: Rated, sheet: Sheet, scene: Scene) -> float:
         (zones.hints, 0.7),
     )
     words = 0.0
-    for cue, part in zip(want.cues, features.shares(want), strict=True):
+    for cue, part in zip(want.cues, want.shares, strict=True):
         own = part * (1.0 if cue.weight >= CLAUSE else 0.5)
         words += own * next((worth for found, worth in places if not found.isdisjoint(cue.term.keys)), 0.0)
     signs = {name: amount for name, amount in entry.signs.items() if name in _ABOUT_THE_VALUE}
     if across or (candidate.label and candidate.label in candidate.row):
-        signs["stray words"] = 0  # The label is the record's own name.
+        signs["stray words"] = signs["stray meaning"] = 0  # The label is the record's own name.
     if candidate.kind is Kind.TEXT:
+        signs["unlikely shape"] = max(
+            signs["unlikely shape"], 1.5 * (is_figure(candidate.quote) and not words)
+        )
         is_code = want.asks("code", "barcode") and candidate.quote.isupper() and " " not in candidate.quote
         names = scene.names_its_row(candidate) or (across and not candidate.records)
         signs["names its row"] = (
-            0.6
-            * (is_code or (names and not want.asks("code")))
-            * (1.5 if features.wants_a_name(want) else 0.7)
+            0.6 * (is_code or (names and not want.asks("code"))) * (1.5 if shapes.wants_a_name(want) else 0.7)
         )
         signs["a label itself"] = float(
             candidate.form == "labelled" or not any(map(str.isalnum, candidate.quote))
@@ -176,15 +172,28 @@ def _as_column(want: Want, entry: Rated, sheet: Sheet, scene: Scene) -> float:
 
 def _fitness(want: Want, sheet: Sheet, firsts: list[Candidate], scene: Scene) -> float:
     """How well the group as a whole answers to the prompt."""
-    parts = features.shares(want)
+    parts = want.shares
     about = [max(scene.strength(cue.term, first) for first in firsts) for cue in want.cues]
     zones = scene.zones(firsts[0])
     signs = {
-        "words": sum(part * min(strength, 0.7) for part, strength in zip(parts, about, strict=True)),
+        "words": sum(
+            part * (0.85 if strength >= SECTION else 0.7 * strength)
+            for part, strength in zip(parts, about, strict=True)
+        ),
         "marginal": float(scene.is_marginal(firsts[0])),
         "contradiction": features.contradiction(want, zones, sections_only=True),
         "another sort": features.section_sort(want, zones),
         "stale": scene.staleness(firsts[0]),
         "early": 1 - firsts[0].start / len(scene.outline.text),
     }
-    return features.score(signs) + math.log(min(sheet.size, 12)) - 1.0 * (sheet.layout == "columns")
+    # A list of currencies or countries is known by its members, whatever its heading says.
+    kinds = [family for family in ("currency", "country") if want.asks(family)]
+    members = any(
+        term.of_family(*kinds) for first in firsts if first.kind is Kind.TEXT for term in terms(first.quote)
+    )
+    return (
+        features.score(signs)
+        + math.log(min(sheet.size, 12))
+        + 5.0 * members
+        - 1.5 * (sheet.layout == "columns")
+    )

@@ -1,6 +1,5 @@
 """A causal language model run in this process by transformers, on the best device present."""
 
-import logging
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,66 +9,24 @@ from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from huggingface_hub import snapshot_download
 from jinja2 import TemplateError
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from extraction import int8
-from extraction.model import DEFAULT_MODEL, FALLBACK_MODEL, ModelError, Question, Reply
-
-log = logging.getLogger(__name__)
+from extraction.hub import first_line, obtain
+from extraction.model import DEFAULT_MODEL, ModelError, Question, Reply
 
 Precision = Literal["float32", "bfloat16", "float16", "int8"]
 Tokens = tuple[int, ...]
 
-_FILES = ["*.json", "*.safetensors", "*.model", "*.txt", "*.jinja", "*.tiktoken"]
 _NEGLIGIBLE = 0.02
 _PREFILL_STEP = 512
 
 
 @lru_cache(maxsize=1)
 def load(name: str | None) -> "LocalModel":
-    """The named model, or else the default one, or loudly its stand-in."""
-    if name:
-        return LocalModel(name, locate(name))
-    try:
-        folder = locate(DEFAULT_MODEL)
-    except ModelError as error:
-        log.warning("USING %s INSTEAD OF THE DEFAULT MODEL. %s", FALLBACK_MODEL, error)
-        return LocalModel(FALLBACK_MODEL, locate(FALLBACK_MODEL), fell_back=True)
-    return LocalModel(DEFAULT_MODEL, folder)
-
-
-def locate(name: str) -> Path:
-    """The model's folder. A model that is not on this machine is downloaded, with progress on standard error."""
-    if (folder := Path(name).expanduser()).is_dir():
-        return folder
-    if name.startswith(("/", ".", "~")):
-        raise ModelError(f"The model folder {name} does not exist.")
-    try:
-        folder = Path(snapshot_download(name, allow_patterns=_FILES, local_files_only=True))
-        if _complete(folder):
-            return folder
-    except (OSError, ValueError):
-        pass
-    log.info("Downloading the model %s. This happens once.", name)
-    try:
-        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"]))
-    except Exception as error:  # the hub's client raises its own errors, httpx's and the system's
-        raise ModelError(f"The model {name} could not be downloaded: {_first_line(error)}") from error
-
-
-def _complete(folder: Path) -> bool:
-    """An interrupted download leaves a folder that lacks some of the weights."""
-    shards = list(folder.glob("*-of-*.safetensors"))
-    whole = (
-        len(shards) == int(shards[0].stem.rsplit("-", 1)[1]) if shards else any(folder.glob("*.safetensors"))
-    )
-    return whole and (folder / "config.json").exists() and (folder / "tokenizer_config.json").exists()
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+    used, folder = obtain(name)
+    return LocalModel(used, folder, fell_back=used != (name or DEFAULT_MODEL))
 
 
 def best_device() -> tuple[str, Precision]:
@@ -98,7 +55,7 @@ class LocalModel:
                 int8.quantise(self._network)
             self._network.to(self._device).eval()
         except Exception as error:  # a damaged or foreign folder fails in many libraries' ways
-            raise ModelError(f"The model {name} could not be loaded: {_first_line(error)}") from error
+            raise ModelError(f"The model {name} could not be loaded: {first_line(error)}") from error
         ends = self._network.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self.forget()
@@ -124,7 +81,7 @@ class LocalModel:
                 )
         except (RuntimeError, IndexError, MemoryError) as error:
             self.forget()
-            raise ModelError(f"The model {self.name} failed: {_first_line(error)}") from error
+            raise ModelError(f"The model {self.name} failed: {first_line(error)}") from error
         return replies
 
     def _chat(self, system: str, user: str) -> str:
@@ -158,10 +115,8 @@ class LocalModel:
             self._cache = None
         for start in range(shared, len(tokens), _PREFILL_STEP):
             ids = torch.tensor([tokens[start : start + _PREFILL_STEP]], device=self._device)
-            output = self._network(
-                input_ids=ids, past_key_values=self._cache, use_cache=True, logits_to_keep=1
-            )
-            self._cache = output.past_key_values
+            output = self._network(input_ids=ids, cache=self._cache, use_cache=True, logits_to_keep=1)
+            self._cache = output.cache
         self._read = tokens
         logits: torch.Tensor = output.logits[0, -1].float()
         return logits

@@ -49,9 +49,7 @@ class Model(Protocol):
     billions: float | None
     """Parameters, in billions, if known. A larger model has more say in a disagreement."""
 
-    def ask(
-        self, instructions: str, context: str, questions: Sequence[Question]
-    ) -> list[Reply]:
+    def ask(self, instructions: str, context: str, questions: Sequence[Question]) -> list[Reply]:
         """Answer each question in a chat of its own, or raise `ModelError`.
 
         The system message is `instructions`; the user's is `context`, a blank line and the question's text.

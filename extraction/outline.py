@@ -75,6 +75,11 @@ class Outline:
             element = parent
         return element
 
+    def apart(self, one: int, other: int) -> int:
+        """The length of the smallest box round two offsets."""
+        start, end = self.spans[self.holder(min(one, other), max(one, other) + 1)]
+        return end - start
+
     def line_at(self, offset: int) -> Line:
         return self.lines[max(0, bisect_right(self._starts, offset) - 1)]
 

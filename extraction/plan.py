@@ -14,6 +14,7 @@ from extraction.words import Term, currency_codes, keys, mentions, plain_words, 
 NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
 """A cue's weight, by where it was found."""
 
+_GENERIC = "value number item work total current rate official day when:today percent unit minutes".split()
 SELECTORS = ("first", "second", "third", "last", "latest")
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _MONTHS = "january february march april may june july august september october november december".split()
@@ -34,11 +35,16 @@ class Cue:
     @property
     def is_entity(self) -> bool:
         """Whether it names one thing among several of its kind, so that no other word can stand in for it."""
-        return self.weight > UNIT and (self.term.of_family(*_ENTITIES) or self.term.word.isdigit())
+        return self.weight > UNIT and (self.term.of_family(*_ENTITIES) or self.term.is_number)
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether a label could leave it out and still mean the same."""
+        return self.weight <= UNIT or self.term.means(*_GENERIC)
 
     @property
     def is_name(self) -> bool:
-        return self.weight > UNIT and self.term.capitalised
+        return self.weight > UNIT and self.term.capitalised and (self.is_entity or not self.term.is_known)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +63,21 @@ class Want:
     @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(key for cue in self.cues for key in cue.term.keys)
+
+    @cached_property
+    def shares(self) -> list[float]:
+        """Each cue's part in a match. A long prompt must not outweigh every other sign."""
+        weights = []
+        for cue in self.cues:
+            singles_out = cue.is_entity or cue.is_name or cue.term.means(*SELECTORS)
+            alone = cue.weight == NAME and sum(other.weight == NAME for other in self.cues) == 1
+            weights.append(cue.weight * (1.25 if singles_out else 0.6 if cue.is_generic and not alone else 1))
+        return [weight / max(1.0, sum(weights)) ** 0.25 for weight in weights]
+
+    @cached_property
+    def firm_keys(self) -> frozenset[str]:
+        """All but the keys that are only borrowed from another field's clause."""
+        return _keys([cue.term for cue in self.cues if cue.weight != BORROWED])
 
     @cached_property
     def own_keys(self) -> frozenset[str]:
@@ -104,6 +125,8 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
         clause = "" if own[index] is None else parts[own[index] or 0]
         shared_clause = own.count(own[index]) > 1
         for cue in _cues(clause, CLAUSE):
+            if cue.term.of_family("currency") and _displaced(cue, cues):
+                continue  # The "dollar" of "Aussie dollar", or the currency that the field's is quoted against.
             if not cue.term.keys & theirs or not (shared_clause or _displaced(cue, cues)):
                 cues.append(cue)
         specific = list(cues)
@@ -113,7 +136,7 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
                     # Another field's clause lends the subject that they share, but its other words are its own.
                     borrowed = at in own and not _narrows(cue) and cue.weight > UNIT
                     cues.append(Cue(cue.term, BORROWED) if borrowed else cue)
-        merged = _merge(cues)
+        merged = _merge(cues + _implied(field, cues))
         columns = make_plan(prompt, field.columns) if field.kind is Kind.LIST else ()
         wanted = _keys([cue.term for cue in merged])
         proper = tuple(name for name in _proper_names(prompt) if all(term.keys & wanted for term in name))
@@ -166,6 +189,18 @@ def _cues(text: str, weight: float) -> list[Cue]:
     return found
 
 
+def _implied(field: Field, cues: list[Cue]) -> list[Cue]:
+    """A number named after a currency is its rate."""
+    if field.kind in (Kind.TEXT, Kind.DATE, Kind.BOOLEAN, Kind.LIST):
+        return []
+    if (
+        any(cue.term.of_family("currency") and cue.weight == NAME for cue in cues)
+        and sum(cue.weight == NAME for cue in cues) == 1
+    ):
+        return [Cue(terms("rate")[0], SHARED)]
+    return []
+
+
 def _narrows(cue: Cue) -> bool:
     return (
         cue.is_entity
@@ -183,7 +218,7 @@ def _displaced(cue: Cue, specific: list[Cue]) -> bool:
             continue
         if any(key.partition(":")[0] in families for key in other.term.keys if ":" in key):
             return True
-        if cue.term.word.isdigit() and other.term.word.isdigit():
+        if cue.term.is_number and other.term.is_number:
             return True
         if cue.is_name and other.is_name and not cue.is_entity and not other.is_entity:
             return True
@@ -202,7 +237,9 @@ def _merge(cues: list[Cue]) -> tuple[Cue, ...]:
         term = Term(
             known.term.word, known.term.keys | cue.term.keys, known.term.capitalised or cue.term.capitalised
         )
-        merged[at] = Cue(term, UNIT if cue.weight == UNIT else max(known.weight, cue.weight))
+        # `price_usd` is in dollars; `usd` alone is about them.
+        is_all = known.weight == NAME and sum(other.weight == NAME for other in cues) == 1
+        merged[at] = Cue(term, UNIT if cue.weight == UNIT and not is_all else max(known.weight, cue.weight))
     return tuple(merged)
 
 

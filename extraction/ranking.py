@@ -10,9 +10,10 @@ from typing import Any
 from extraction import features
 from extraction.candidate import Candidate
 from extraction.fitting import fit, identity, pool
-from extraction.plan import Want
-from extraction.scene import Scene, closeness
+from extraction.plan import SHARED, Want
+from extraction.scene import HINT, Scene, closeness
 from extraction.schema import Kind
+from extraction.words import keys, terms
 
 NOTHING = 2.5
 """The score of "it is not on the page", which a value must beat."""
@@ -41,14 +42,14 @@ class Option:
 
 
 def rate(want: Want, candidates: Sequence[Candidate], scene: Scene) -> list[Rated]:
-    parts, rated = features.shares(want), []
+    rated = []
     for candidate in candidates:
         if (value := fit(candidate, want.field, want.unit)) is not None:
             namesakes = features.namesakes(want, candidate)
             strengths = [
                 0.0 if cue.term.keys & namesakes else scene.strength(cue.term, candidate) for cue in want.cues
             ]
-            signs = features.signs_of(want, candidate, strengths, parts, scene)
+            signs = features.signs_of(want, candidate, strengths, scene)
             signs["another name"] = float(bool(namesakes))
             rated.append(Rated(candidate, value, strengths, signs, features.score(signs)))
     return rated
@@ -56,14 +57,11 @@ def rate(want: Want, candidates: Sequence[Candidate], scene: Scene) -> list[Rate
 
 def rank(wants: Sequence[Want], scene: Scene) -> dict[Want, list[Option]]:
     """Each field alone, then again knowing where the others are: fields asked together stand together."""
-    rated = {
-        want: heapq.nlargest(
-            _SHORTLIST, rate(want, pool(scene.document, want.field, want.unit), scene), key=_score
-        )
-        for want in wants
-    }
+    rated = {}
     for want in wants:
-        _weigh_siblings(want, rated[want], scene)
+        entries = rate(want, pool(scene.document, want.field, want.unit), scene)
+        _weigh_siblings(want, entries, scene)
+        rated[want] = heapq.nlargest(_SHORTLIST, entries, key=_score)
     alone = {want: _options(rated[want]) for want in wants}
     for want in wants:
         anchors = [(other, option) for other in wants if other is not want for option in alone[other][:3]]
@@ -79,24 +77,76 @@ def _score(entry: Rated) -> float:
 
 def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
     """Within one table all else is equal, so the row and the column that fit best win clearly."""
-    fits: dict[object, list[tuple[float, Rated]]] = defaultdict(list)
+    columns: dict[object, list[Rated]] = defaultdict(list)
+    rows: dict[object, list[Rated]] = defaultdict(list)
     twins: dict[object, Rated] = {}
     for entry in sorted(rated, key=lambda entry: entry.candidate.start):
-        candidate, zones = entry.candidate, scene.zones(entry.candidate)
+        candidate = entry.candidate
         if record := scene.listed_in(candidate):
-            fits[record.group, candidate.column].append((features.row_match(want, candidate, scene), entry))
-            own = zones.column | zones.label
-            fits[record].append((sum(cue.weight for cue in want.cues if cue.term.keys & own), entry))
-        if candidate.line and (candidate.label or (candidate.row and candidate.column)):
+            role = candidate.column or (candidate.kind, bool(candidate.number and candidate.number.currency))
+            columns[record.group, role].append(entry)
+            rows[record].append(entry)
+        if (
+            candidate.line
+            and not candidate.loose
+            and (candidate.label or (candidate.row and candidate.column))
+        ):
             first = twins.setdefault((candidate.label, candidate.row, candidate.column), entry)
             entry.signs["a later twin"] = float(first.candidate.line is not candidate.line)
-    for siblings in fits.values():
-        best = max(match for match, _ in siblings)
-        for match, entry in siblings:
-            if match < best - 0.4:
-                entry.signs["passed over"] = 1.0
+    for siblings in columns.values():
+        _pass_over(siblings, [_row_fit(want, entry.candidate, scene) for entry in siblings])
+        _mark_extreme(want, siblings, scene)
+    for siblings in rows.values():
+        places = (scene.zones(entry.candidate) for entry in siblings)
+        _pass_over(
+            siblings,
+            [
+                sum(c.weight for c in want.cues if c.term.keys & (z.column | z.label | z.suffix))
+                for z in places
+            ],
+        )
     for entry in rated:
         entry.score = features.score(entry.signs)
+
+
+def _row_fit(want: Want, candidate: Candidate, scene: Scene) -> float:
+    """Of two rows that both have the name, the one with nothing added to it is meant: Bitcoin, not Bitcoin Cash."""
+    named = [text for text in candidate.row.split(" · ") if not keys(text).isdisjoint(want.keys)]
+    added = min((len(features.strays(terms(text), want)) for text in named), default=0)
+    return features.row_match(want, candidate, scene) - 0.12 * min(added, 3)
+
+
+def _pass_over(siblings: list[Rated], fits: list[float]) -> None:
+    best = max(fits)
+    for entry, match in zip(siblings, fits, strict=True):
+        behind = 1.0 if match < best - 0.4 else 0.5 if match < best - 0.1 else 0.0
+        entry.signs["passed over"] = max(behind, entry.signs.get("passed over", 0.0))
+
+
+def _mark_extreme(want: Want, siblings: list[Rated], scene: Scene) -> None:
+    """ "The cheapest" or "the highest" of a column, when no label on the page has that word."""
+    lowest, highest = (want.asks(f"extreme:{end}", weight=SHARED) for end in ("min", "max"))
+    index = next((i for i, cue in enumerate(want.cues) if cue.term.of_family("extreme")), 0)
+    record = scene.listed_in(siblings[0].candidate)
+    rivals = [
+        e
+        for e in siblings
+        if e.candidate.number and not e.candidate.struck and "total" not in scene.marks(e.candidate)
+    ]
+    if (
+        lowest == highest
+        or record is None
+        or len(rivals) < 2
+        or any(e.strengths[index] >= HINT for e in siblings)
+    ):
+        return
+    if not any(entry.signs.get("passed over") for entry in siblings):
+        (min if lowest else max)(rivals, key=lambda entry: entry.value).signs |= {
+            "the extreme": 1.0,
+            "unchosen row": 0.0,
+        }
+        for entry in rivals:
+            entry.signs["latest row"] = 0.0
 
 
 def _weigh_company(entry: Rated, anchors: list[tuple[Want, Option]], others: int, scene: Scene) -> None:
@@ -120,7 +170,10 @@ def togetherness(one: Candidate, other: Candidate, scene: Scene) -> float:
         for theirs in other.records:
             if mine.group is theirs.group and scene.is_listing(mine.group):
                 return 1.0 if mine is theirs else 0.8 if one.column == other.column else 0.4
-    return max(closeness(scene.apart(one, other) // 2), 0.7 * closeness(abs(one.start - other.start)))
+    return max(
+        closeness(scene.outline.apart(one.start, other.start) // 2),
+        0.7 * closeness(abs(one.start - other.start)),
+    )
 
 
 def _options(rated: Sequence[Rated]) -> list[Option]:

@@ -11,7 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from extraction import locators
 from extraction.candidate import Candidate
-from extraction.deciding import BAR, Verdict, absence
+from extraction.deciding import BAR, Verdict
+from extraction.doubts import absence
 from extraction.fitting import Unit, fit, identity, pool, same, within_limits
 from extraction.lists import ListOption
 from extraction.locators import Locator

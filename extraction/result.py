@@ -78,9 +78,7 @@ class Result:
         raw = simplejson.loads(text, use_decimal=True)
         version = raw.pop("version", None)
         if version != FORMAT_VERSION:
-            raise ValueError(
-                f"This result has format {version}; only format {FORMAT_VERSION} can be read."
-            )
+            raise ValueError(f"This result has format {version}; only format {FORMAT_VERSION} can be read.")
         exact = {
             "data": raw["data"],
             "evidence": {name: _evidence(e) for name, e in raw["evidence"].items()},
@@ -97,9 +95,7 @@ class _Plain(Decimal):
 
 def dumps(value: Any, *, indent: int | None = None) -> str:
     """JSON in which every decimal is a number with all its digits."""
-    return simplejson.dumps(
-        _plain(value), use_decimal=True, ensure_ascii=False, indent=indent
-    )
+    return simplejson.dumps(_plain(value), use_decimal=True, ensure_ascii=False, indent=indent)
 
 
 def _plain(value: Any) -> Any:
@@ -119,10 +115,5 @@ def _with_floats(value: Any) -> Any:
 
 
 def _evidence(raw: dict[str, Any]) -> Evidence:
-    others = tuple(
-        Alternative(**{**a, "confidence": float(a["confidence"])})
-        for a in raw["alternatives"]
-    )
-    return Evidence(
-        **{**raw, "confidence": float(raw["confidence"]), "alternatives": others}
-    )
+    others = tuple(Alternative(**{**a, "confidence": float(a["confidence"])}) for a in raw["alternatives"])
+    return Evidence(**{**raw, "confidence": float(raw["confidence"]), "alternatives": others})

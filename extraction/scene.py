@@ -5,18 +5,20 @@ from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
+from statistics import fmean
 
 from extraction import vocabulary
 from extraction.candidate import Candidate
 from extraction.document import Document
 from extraction.groups import Group, Record
 from extraction.labels import can_label
-from extraction.outline import Line, Span
+from extraction.outline import Span
 from extraction.plan import spell_dates
+from extraction.prompts import is_unit
 from extraction.schema import Kind
 from extraction.standing import ORDINALS, Standings
-from extraction.words import Term, keys, mentions
+from extraction.words import Term, fold, keys, mentions, terms
 
 LABEL, ROW, SUFFIX, CARD, HINT, SECTION, NEAR, OUTER, PAGE = 1.0, 1.0, 0.85, 0.8, 0.7, 0.65, 0.55, 0.35, 0.2
 """What a word is worth in each place."""
@@ -28,6 +30,11 @@ _REACH = 2000
 def closeness(length: int) -> float:
     """1 for things that share a small box, falling to 0 as the smallest box round both grows."""
     return min(1.0, max(0.0, 1 - math.log(max(length, 1) / 60) / math.log(_REACH / 60)))
+
+
+@lru_cache(maxsize=4096)
+def _units(text: str) -> frozenset[str]:
+    return frozenset(key for term in terms(text) if is_unit(term, text) for key in term.keys)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,19 +82,25 @@ class Scene:
 
     def _survey(self, c: Candidate) -> Zones:
         label, column, row, suffix = (self.keys(text) for text in (c.label, c.column, c.row, c.suffix))
-        hints, section = keys(c.hints), self.keys(c.section)
+        hints, section, phrase = keys(c.hints), self.keys(c.section), self.keys(c.phrase)
+        units = _units(c.label) | _units(c.column)
+        label, column, hints = label - units, column - units, hints | units
+        if c.kind is Kind.TEXT and fold(c.label) in ("by", "de", "por", "di", "par", "von"):
+            label |= {"@author", "@artist"}
+        if c.loose:
+            label, phrase = frozenset(), phrase | label
         if c.number and c.number.percent:
             suffix |= keys("%")
         if c.number and (currency := c.number.currency):
             hints |= keys(_SYMBOLS.get(currency, currency))
         outer = self.keys(" · ".join(c.line.headings[1:])) if c.line else frozenset()
         standing = self._standing(c)
-        places = [
-            (label | column, LABEL), (row, ROW if c.cell else CARD), (suffix, SUFFIX), (hints, HINT),
-            (section, SECTION), (outer, OUTER), (self.subject, PAGE), (standing, CARD),
-        ]  # fmt: skip
+        places = (
+            (label | column, LABEL), (row, ROW if c.cell else CARD), (suffix, SUFFIX), (phrase | standing, CARD),
+            (hints, HINT), (section, SECTION), (outer, OUTER), (self.subject, PAGE),
+        )  # fmt: skip
         worth = tuple(sorted((place for place in places if place[0]), key=lambda place: -place[1]))
-        return Zones(label, column, row, suffix, hints, section, outer, standing, worth)
+        return Zones(label, column, row, suffix, hints - units, section, outer, standing, worth)
 
     def marks(self, candidate: Candidate) -> set[str]:
         """Where its record stands in the innermost listing round it. Empty outside any."""
@@ -96,7 +109,7 @@ class Scene:
             return set()
         marks = {"listed", *self.standings.of_record(record)}
         if candidate.cell and (latest := self.standings.latest_headers(record.group)):
-            marks |= {"dated", "latest"} if candidate.column in latest else {"dated"}
+            marks |= {"dated", "timeline", "latest"} if candidate.column in latest else {"dated", "timeline"}
         return marks | {"total"} if record.is_total else marks
 
     def listed_in(self, candidate: Candidate) -> Record | None:
@@ -104,9 +117,9 @@ class Scene:
 
     def _standing(self, candidate: Candidate) -> frozenset[str]:
         marks = self.marks(candidate)
-        if "dated" in marks:
+        if "timeline" in marks:
             marks = (marks | {"last", "current", "when:today"}) if "latest" in marks else marks - {"last"}
-        elif "first" in marks:
+        elif "first" in marks and "dated" not in marks:
             marks.add("newest")
         return frozenset(f"@{mark}" for mark in marks)
 
@@ -120,10 +133,31 @@ class Scene:
         if group.has_headers:
             return True
         if group not in self._listings:
-            records = group.records[:5]
-            parts = sum(len(r.cells) or len(self.outline.elements_in(r.span)) for r in records) / len(records)
-            self._listings[group] = parts > 2.5 or "dated" in self.standings.of_record(records[0])
+            self._listings[group] = self._lists_things(group)
         return self._listings[group]
+
+    def _lists_things(self, group: Group) -> bool:
+        records = group.records[:6]
+        if "dated" in self.standings.of_record(records[0]):
+            return True
+        figures = [
+            [c for c in self.document.figures_in(record.span) if c.form != "minutes"] for record in records
+        ]
+        lines = fmean(len(self.outline.lines_in(record.span)) for record in records)
+        priced = all(any(c.number and c.number.currency for c in found) for found in figures)
+        linked = all(self.outline.holder(*record.span).find(".//a") is not None for record in records)
+        if lines < 2:
+            return False
+        if (
+            all(any(line.level for line in self.outline.lines_in(record.span)) for record in records)
+            and priced
+        ):
+            return True
+        return (
+            min(map(len, figures)) >= 2
+            or (priced and (lines > 2 or linked))
+            or (lines > 2 and len(records) > 2 and linked)
+        )
 
     def strength(self, term: Term, candidate: Candidate) -> float:
         zones = self.zones(candidate)
@@ -166,12 +200,14 @@ class Scene:
                 return closeness(length)
         return 0.0
 
-    def apart(self, one: Candidate, other: Candidate) -> int:
-        """The length of the smallest box round two visible candidates."""
-        start, end = self.outline.spans[
-            self.outline.holder(min(one.start, other.start), max(one.end, other.end))
+    def is_header(self, candidate: Candidate) -> bool:
+        return any(start <= candidate.start < end for start, end in self._header_spans) and not candidate.key
+
+    @cached_property
+    def _header_spans(self) -> list[Span]:
+        return [
+            (group.span[0], group.records[0].span[0]) for group in self.document.groups if group.has_headers
         ]
-        return end - start
 
     def is_marginal(self, candidate: Candidate) -> bool:
         if candidate.line is None:
@@ -204,17 +240,17 @@ class Scene:
             return 0.0
         return min(1.0, 1.5 * max(0.0, self.nearness(old, candidate) - self.nearness(recent, candidate)))
 
-    def beside(self, heading: Line, candidate: Candidate) -> float:
-        """How close a candidate is to a heading: by their box, or by the text between them."""
-        start, end = self.outline.spans[
-            self.outline.holder(min(heading.start, candidate.start), max(heading.end, candidate.end))
-        ]
+    def beside_title(self, candidate: Candidate) -> float:
+        """How close a candidate is to the main heading: by their box, and by the text between them."""
+        heading = self.outline.main_heading
+        if heading is None or candidate.line is None:
+            return 0.0
         between = (
             candidate.start - heading.end
             if candidate.start > heading.start
             else 3 * (heading.start - candidate.end)
         )
-        return (closeness((end - start) // 3) + closeness(between)) / 2
+        return (closeness(self.outline.apart(heading.start, candidate.start) // 3) + closeness(between)) / 2
 
     def names_its_row(self, candidate: Candidate) -> bool:
         """Whether it is the first text of its record that reads as a name."""

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from extraction.candidate import Candidate
+from extraction.dates import find_dates
 from extraction.document import Document
 from extraction.fitting import Unit, fit, pool
 from extraction.groups import Group, Record, node_name
@@ -87,7 +88,11 @@ def _slots(candidate: Candidate, record: Record, outline: Outline) -> Iterator[s
     """Each way of saying which part of its record a candidate is."""
     kind = f"{candidate.kind}{'~' if candidate.struck else ''}{'/' + candidate.form if candidate.kind is Kind.TEXT else ''}"
     if cell := next((cell for cell in record.cells if cell.span[0] <= candidate.start < cell.span[1]), None):
-        unique = cell.header and sum(other.header == cell.header for other in record.cells) == 1
+        unique = (
+            cell.header
+            and not find_dates(cell.header)
+            and sum(other.header == cell.header for other in record.cells) == 1
+        )
         yield (
             f"under {fold(cell.header)}|{kind}"
             if unique

@@ -15,6 +15,8 @@ _PERIOD = re.compile(
 _RANK = re.compile(r"#?(\d{1,4})(?:\.|º|°|st|nd|rd|th)?")
 ORDINALS = ("first", "second", "third")
 
+Moment = tuple[date, tuple[int, ...]]
+
 
 def period(text: str, order: DateOrder) -> date | None:
     """The day, month, quarter or year that a label names, as a date that sorts with others of its kind."""
@@ -62,10 +64,12 @@ class Standings:
         ]
         for name, record in zip(ORDINALS, ordered, strict=False):
             marks[record].add(name)
-        if dates := self._dating(texts):
-            newest = max(filter(None, dates))
-            for record, when in zip(records, dates, strict=True):
-                marks[record] |= {"dated", "latest"} if when == newest else {"dated"}
+        column, moments = self._dating(texts)
+        # A date at the end of a headline dates the story; one that leads, or has a column, orders the figures.
+        dated = {"dated", "timeline"} if group.is_grid or column == 0 else {"dated"}
+        newest = max(filter(None, moments), default=None)
+        for record, when in zip(records, moments, strict=False):
+            marks[record] |= {*dated, "latest"} if when == newest else dated
         marks[ordered[-1]].add("last")
         return marks
 
@@ -82,18 +86,25 @@ class Standings:
         ranked = len(ranks) == len(texts) and min(ranks) == 1 and max(ranks) <= len(ranks)
         return ranks if ranked else list(range(len(texts)))
 
-    def _dating(self, texts: Sequence[list[str]]) -> list[date | None]:
+    def _dating(self, texts: Sequence[list[str]]) -> tuple[int, list[Moment | None]]:
+        """The first column that holds each row's date, and those dates."""
         for column in range(max(map(len, texts))):
             cells = [row[column] if column < len(row) else "" for row in texts]
-            if not any(period(cell, self._document.order) for cell in cells[:3]):
-                continue
-            dates = [period(cell, self._document.order) for cell in cells]
-            known = list(filter(None, dates))
             # A four-digit number further right is as likely a count as a year.
-            if (
-                len(known) >= 0.7 * len(dates)
-                and len(set(known)) > 1
-                and (column == 0 or not cells[0].isdigit())
-            ):
-                return dates
-        return []
+            if (column and cells[0].isdigit()) or not any(map(self._moment, cells[:3])):
+                continue
+            moments = [self._moment(cell) for cell in cells]
+            known = list(filter(None, moments))
+            if len(known) >= 0.7 * len(moments) and len(set(known)) > 1:
+                return (column if len(cells[0]) < 32 else -1), moments
+        return -1, []
+
+    def _moment(self, text: str) -> Moment | None:
+        day, time = (
+            period(text, self._document.order),
+            re.search(r"(\d\d?:\d\d(?::\d\d)?) ?(?i:([ap])\.? ?m\b)?", text),
+        )
+        if day is None or time is None:
+            return day and (day, ())
+        hour, *rest = map(int, time[1].split(":"))
+        return day, (hour % 12 + 12 * (time[2].lower() == "p") if time[2] else hour, *rest)

@@ -61,8 +61,8 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
         found.append(candidate)
     found.sort(key=lambda candidate: candidate.start)
     spans = [(candidate.start - line.start, candidate.end - line.start) for candidate in found]
-    for candidate, (label, suffix) in zip(found, inline_labels(line.text, spans), strict=True):
-        candidate.label, candidate.suffix = label, suffix
+    for candidate, words in zip(found, inline_labels(line.text, spans), strict=True):
+        candidate.label, candidate.suffix, candidate.phrase = words.label, words.suffix, words.phrase
     for duration in durations:
         pieces = [piece for piece in found if duration.start <= piece.start < duration.end]
         duration.label, duration.suffix = pieces[0].label if pieces else "", "min"
@@ -85,7 +85,7 @@ def declared_dates(outline: Outline) -> Iterator[Candidate]:
             )
             candidate.label = inline_labels(
                 line.text, [(candidate.start - line.start, candidate.end - line.start)]
-            )[0][0]
+            )[0].label
             yield candidate
 
 
@@ -104,13 +104,12 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
         ):
             found[start, end] = _cut(Kind.TEXT, text[start:end], line, start, end, outline, form)
             found[start, end].label = label
+            found[start, end].value = text[start:end].rstrip(" *†‡") or text[start:end]
 
     for match in _LABELLED.finditer(text):
         if has_words(match[1]) and not (match[1][-1].isdigit() and match[2][0].isdigit()):
             add(*match.span(2), "tail", match[1])
     add(0, len(text), "labelled" if found and not line.level else "")
-    if (code := _TRAILING_CODE.fullmatch(text)) and len(code[1].split()) <= 3:
-        add(*code.span(2), "code", code[1].strip(":. "))
     previous = 0
     for element in dict.fromkeys(outline.elements_in((line.start, line.end))):
         start, end = (edge - line.start for edge in outline.spans[element])
@@ -123,6 +122,8 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
                 add(end + (text[end] == " "), len(text), "inline", text[:end].strip(" :"))
             previous = end
     for piece in _PIECE.finditer(text):
+        if (code := _TRAILING_CODE.fullmatch(text, *piece.span())) and len(code[1].split()) <= 3:
+            add(*code.span(2), "code", code[1].strip(":. "))
         add(*piece.span(), "piece")
     return list(found.values())
 

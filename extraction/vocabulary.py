@@ -8,9 +8,11 @@ Currencies, countries, months and weekdays come from CLDR (see `words`).
 LANGUAGES = ("en", "es", "pt", "it", "fr", "de")
 
 CONCEPTS = {
+    "filler": """how_high how_big how_large wie_hoch wie_gross come_out y_a_t_il find_out as_well_as
+        a_cuanto_esta tal_como""",
     # Money
     "price": """price precio preco prezzo prezzi prix preis preise cost costs cuesta cuestan costo coste custa custo
-        costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is sale_a""",
+        costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is vale valen worth quanto_e""",
     "rate": """rate tasa taxa tasso tassi taux kurs kurse cotizacion cotacao cotacoes quotazione quotazioni cours
         cambio cambi exchange_rate tipo_de_cambio taux_de_change wechselkurs quote satz fixing""",
     "value": "value valor valore valeur wert amount monto montant betrag quantia level nivel cifra figure",
@@ -26,29 +28,31 @@ CONCEPTS = {
     "deal:offer": """offer oferta offerta offre angebot sale special rebajado rebaja promo promocion promocional
         promotion promozione discounted scontato solde reduit reduced reduziert aktion deal ahora now agora ora
         jetzt maintenant final finale current actual atual attuale actuel aktuell aktueller""",
-    "deal:regular": """regular normal normale normaler original originale originario old was antes anterior antigo
+    "deal:regular": """normal regular normale normaler original originale originario old was antes anterior antigo antiguo vecchio previous costaba custava preconise recommended_retail recomendado consigliato conseille
         list lista listino rrp msrp uvp habitual habituel ancien avant statt vorher alter prima tachado barre
         before strike crossed compare usual pieno full_price sin_descuento sem_desconto initial precedente""",
     "discount": "discount descuento desconto sconto remise reduction rabatt save saving ahorro ahorra dto risparmi off",
     "shipping": """shipping delivery envio despacho entrega frete portes spedizione consegna livraison versand
         lieferung postage""",
-    "instalment": "instalment installment cuota parcela parcelado mensualite mensualidad raten financiacion finanziamento",
+    "instalment": "instalment installment finance sem_juros sin_interes cuota parcela parcelado mensualite mensualidad raten financiacion finanziamento",
     "tax": "tax vat iva impuesto imposto tva mwst steuer",
-    "interest": "interest interes juro interesse interet zins zinsen leitzins policy_rate politica_monetaria directeur",
+    "taxed:no": "excl excluding ex_vat without net neto netto sin sem senza ht ohne exkl",
+    "taxed:yes": "incl including inc_vat incluido inclusa ttc inkl brutto",
+    "interest": "interest interes juro interesse interet zins zinsen leitzins policy_rate bank_rate base_rate cash_rate repo_rate politica_monetaria directeur selic tpm",
     "inflation": """inflation inflacion inflacao inflazione cpi ipc inpc ipca hicp vpi consumer_price teuerung
         precios_al_consumidor precios_de_consumo precos_ao_consumidor prezzi_al_consumo prix_a_la_consommation
         verbraucherpreis verbraucherpreise verbraucherpreisindex""",
     "gdp": "gdp pib pil bip gross_domestic_product producto_interno_bruto producto_interior_bruto",
     "unemployment": """unemployment jobless desempleo paro desocupacion desemprego desocupacao disoccupazione chomage
         arbeitslosigkeit arbeitslosen""",
-    "revenue": """revenue gross earnings earn earned made make takings box_office ingreso recaudacion recaudo taquilla
+    "revenue": """revenue gross earnings earn earned takings box_office ingreso recaudacion recaudo taquilla
         arrecadacao arrecadado bilheteria incasso ricavi recette umsatz turnover facturacion""",
     "salary": "salary wage salario sueldo stipendio salaire gehalt lohn",
-    "change": """change chg variacion var variacao variazione variation veranderung anderung diff difference
+    "change": """change chg move moved variacion var variacao variazione variation veranderung anderung diff difference
         diferencia diferenca differenza""",
     "session:open": "open opening apertura abertura ouverture eroffnung",
     "session:close": "close closing cierre fechamento fecho chiusura cloture schluss",
-    "volume": "volume volumen vol volumi",
+    "volume": "volume traded negociado volumen vol volumi",
     "capitalisation": "cap capitalization capitalisation capitalizacion capitalizacao capitalizzazione",
     "unit": "sol peso bolivar guarani lempira quetzal colon cordoba boliviano franc franco rupee rupiah krona shilling",
     "market": "market mercado mercato marche markt",
@@ -67,24 +71,24 @@ CONCEPTS = {
     "code": """code codigo codice cod sku ref reference referencia riferimento id identifier mpn artikelnummer art_nr
         item_number item_no part_number ticker symbol simbolo sigla iso""",
     "barcode": "isbn ean gtin upc barcode",
-    "brand": "brand marca marque marke manufacturer fabricante produttore fabricant hersteller maker",
+    "brand": "brand marca marque marke manufacturer who_makes cantina bodega fabricante produttore fabricant hersteller maker",
     "model": "model modelo modello modele modell",
-    "author": "author autor autora autore auteur writer written_by escrito_por",
-    "publisher": "publisher editorial editora editore editeur verlag",
-    "artist": "artist artista artiste singer cantante interpret kunstler",
+    "author": "author autor autora autore auteur writer written_by escrito_por wrote byline",
+    "publisher": "publisher maison_d_edition editorial editora editore editeur verlag",
+    "artist": "artist artista artiste singer sings canta cantante interpret kunstler",
     "category": "category categoria categorie kategorie genre genero genere",
     "colour": "colour color cor colore couleur farbe",
     "size": "size talla talle tamano tamanho taglia taille grosse",
     "page": "page pagina pagine pag seite seiten",
     "language": "language idioma lengua lingua langue sprache",
-    "rating": """rating rated score valoracion puntuacion calificacion nota avaliacao valutazione voto note bewertung
+    "rating": """rating out_of rated score valoracion puntuacion calificacion nota avaliacao valutazione voto note bewertung
         star estrella estrela stelle etoile sterne""",
-    "review": "review resena opinion opinioes avaliacoes recensione recensioni avis bewertungen rezensionen",
+    "review": "review ratings valoraciones resena opinion opinioes avaliacoes recensione recensioni avis bewertungen rezensionen",
     "vote": "vote voto voti voix stimme stimmen",
-    "stock": """stock in_stock available availability disponible disponibilidad disponivel disponibilidade disponibile
+    "stock": """stock left remaining quedan rimaste rimasti in_stock available availability disponible disponibilidad disponivel disponibilidade disponibile
         disponibilita disponibilite verfugbar verfugbarkeit lieferbar vorratig lager estoque existencia""",
     "free": "free gratis gratuito gratuita gratuit gratuite kostenlos kostenloser",
-    "place": "place venue location lugar local ubicacion recinto luogo lieu ort sede",
+    "place": "place venue location lugar ubicacion recinto luogo lieu ort sede where donde onde dove wo",
     "address": "address direccion endereco morada indirizzo adresse",
     "city": "city cities town ciudad cidade citta ville stadt municipio comune localidad",
     "country": "country countries nation pais paese paesi nazione pays land lander",
@@ -92,9 +96,9 @@ CONCEPTS = {
     "phone": "phone telephone tel telefono telefone telefon fax whatsapp",
     "condition": "condition status estado situacion situacao stato etat zustand sky cielo",
     # Time
-    "date": """date fecha datum data dated when cuando quando quand wann as_of as_at""",
+    "date": """date fecha datum data dated when cuando quando quand wann as_of as_at updated actualizado atualizado aggiornato mis_a_jour aktualisiert stand""",
     "day": "day dia giorno giorni jour tag tage",
-    "year": "year ano anno anni annee jahr jahre",
+    "year": "year yr ano anno anni annee jahr jahre",
     "updated": """update updated modified actualizacion actualizado actualizada atualizacao atualizado aggiornamento
         aggiornato mise_a_jour mis_a_jour aktualisiert aktualisierung stand""",
     "published": """published publication released publicado publicada publicacion publicacao pubblicato pubblicazione
@@ -120,10 +124,10 @@ CONCEPTS = {
     "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado former
         historical historico historica storico historique archive archivo""",
     "next": "next upcoming proximo proxima siguiente prossimo prossima prochain prochaine nachste nachsten nachster",
-    "period:daily": "daily diario diaria giornaliero quotidien taglich that_day 24_h",
+    "period:daily": "daily diario diaria giornaliero quotidien taglich 24_h 24_hours 24_horas 24_ore 24_heures 24_stunden that_day last_24_hours ultimas_24_horas ultime_24_ore dernieres_24_heures letzten_24_stunden",
     "period:weekly": "weekly week semanal semana settimanale settimana hebdomadaire semaine woche wochentlich",
-    "period:monthly": "monthly month mensual mes mensal mensile mese mensuel mensuelle mois monat monatlich mom",
-    "period:yearly": "yearly annual anual interanual annuale annuo annua annuel annuelle jahrlich yoy 12_meses 12_months",
+    "period:monthly": "monthly month mo mensual mes mensal mensile mese mesi monate mensuel mensuelle mois monat monatlich mom",
+    "period:yearly": "yearly annual anual interanual annuale annuo annua annuel annuelle jahrlich yoy year_on_year ultimos_12_meses en_12_meses em_12_meses",
     "new": "new nuevo nueva novo nova nuovi nuovo nouveau nouveaux neu neue",
     # Order and size
     "first": """first primer primero primera primeiro primeira primo prima premier premiere erste ersten erster erstes
@@ -131,38 +135,39 @@ CONCEPTS = {
         capolista en_tete tabellenfuhrer spitzenreiter encabeza in_testa""",
     "second": "second segundo segunda secondo seconda deuxieme zweite zweiten zweiter",
     "third": "third tercer tercero tercera terceiro terceira terzo terza troisieme dritte dritten dritter",
-    "last": "last ultimo ultima ultimi dernier derniere letzte letzten letzter letztes",
+    "last": "last bottom colista lanterna ultimo ultima ultimi dernier derniere letzte letzten letzter letztes",
     "latest": """latest newest recent reciente recente neueste neuesten neuester jungste""",
     "rank": "rank ranking position pos posicion puesto posicao posizione rang platz classement #",
-    "extreme:min": """min minimum minimo minima minime minimal minimale low lowest menor minore tiefst tief mas_bajo
+    "extreme:min": """min minimum minimo minima minime minimal minimale tmin lo low lowest fewest gunstigste moins_cher meno_caro economico menor minore tiefst tief mas_bajo
         mas_baja mais_baixo piu_basso plus_bas niedrigste cheapest barato barata smallest""",
-    "extreme:max": """max maximum maximo maxima massimo massima massime maximal maximale high highest mayor maior
+    "extreme:max": """max maximum maximo maxima massimo massima massime maximal maximale tmax hi high highest most_expensive mas_caro mas_cara mais_caro piu_caro plus_cher teuerste mayor maior
         maggiore hochst hoch hochste mas_alto mas_alta mais_alto piu_alto plus_haut largest biggest""",
     "extreme:mean": """average avg mean mid middle promedio medio media moyen moyenne durchschnitt mittel mittelkurs""",
     "number": "number numero nummer num no nr nro n count cantidad quantidade quantita anzahl quantity qty",
     "height": "height tall altura estatura mide altezza hauteur taille grosse hohe altitude altitud elevation",
-    "weight": "weight weigh peso pesa poids pese gewicht wiegt",
+    "weight": "weight weigh heavy schwer peso pesa poids pese gewicht wiegt",
     "length": "length longitud largo comprimento lunghezza longueur lange",
-    "area": "area superficie surface flache extension",
+    "area": "area m2 km2 sqm mq qm square_metres square_meters square_kilometres square_kilometers metros_cuadrados kilometros_cuadrados metros_quadrados metri_quadri metres_carres quadratmeter superficie surface flache extension",
     "depth": "depth profundidad profundidade profondita profondeur tiefe",
-    "speed": "speed velocidad velocidade velocita vitesse geschwindigkeit",
+    "speed": "speed km_h kmh kph mph velocidad velocidade velocita vitesse geschwindigkeit",
     "capacity": "capacity capacidad aforo capacidade capacita capienza capacite kapazitat",
     "population": """population poblacion populacao popolazione bevolkerung inhabitant habitante abitanti habitant
         einwohner resident""",
     "density": "density densidad densidade densita densite dichte",
-    "room": "room bedroom bed habitacion dormitorio quarto camere locali chambre zimmer",
+    "room": "room bedroom bed hab habitacion dormitorio quarto camere locali chambre zimmer",
     # Food
-    "servings": """serving serves yield portion racion porcion comensal porcao porcoes rendimento rende porzioni dosi
+    "servings": """serving serves feed yield portion racion porcion comensal porcao porcoes rendimento rende porzioni dosi
         portionen people person persona pessoa persone personne personen couvert""",
     "calories": "calorie caloria kalorien kcal energy energia energie",
     "difficulty": "difficulty dificultad dificuldade difficolta difficulte schwierigkeit",
     "ingredient": "ingredient ingrediente ingredienti zutat zutaten",
     # Weather
-    "temperature": "temperature temperatura temperatur temp degree grado grau gradi degre grad °",
+    "temperature": "temperature warm hot temperatura temperatur temp degree grado grau gradi degre grad °",
     "feels": "feels_like sensacion sensacao percepita ressenti ressentie gefuhlt gefuhlte",
     "humidity": "humidity humedad umidade humidade umidita humidite feuchtigkeit luftfeuchtigkeit luftfeuchte",
+    "distance": "distance mileage mile km kilometre kilometer kilometro kilometraje quilometragem distancia",
     "wind": "wind viento vento vent",
-    "rain": """rain rainfall precipitation lluvia precipitacion chuva precipitacao pioggia precipitazioni pluie regen
+    "rain": """rain rainfall precip precipitation lluvia precipitacion chuva precipitacao pioggia precipitazioni pluie regen
         niederschlag""",
     "chance": "chance probability probabilidad prob probabilidade probabilita probabilite wahrscheinlichkeit risque",
     "pressure": "pressure presion pressao pressione pression druck luftdruck",
@@ -175,16 +180,20 @@ CONCEPTS = {
     "outcome:won": "won win victories ganado victoria pg vitoria vittorie vinte victoire gagne siege",
     "outcome:drawn": "drawn draw tie empate empatado pe pareggi nul unentschieden remis",
     "outcome:lost": "lost loss losses defeat perdido derrota pp sconfitte perse defaite perdu niederlagen",
-    "goals": "goal gol reti but tore tor gf gls",
+    "goals": "goal gol reti but tore tor gf gc ga gs gls",
+    "tally:for": "gf scored favor marcado pro fatti marque",
+    "tally:against": "gc ga gs against conceded contra encajado recibido sofrido subiti contre encaisse gegentore",
+    "ground:home": "home en_casa casa domicile heim",
+    "ground:away": "away visitante fuera fora trasferta exterieur auswarts",
     "assists": "assist asistencia assistencia ast vorlagen",
     "draw": "draw drawing sorteo sorteio concurso concorso estrazione tirage ziehung",
     "prize": "prize premio premi premiacao rateio gain gewinn quote payout lot",
     "jackpot": "jackpot bote pozo acumulado acumulou rollover montepremi cagnotte",
-    "winners": "winner ganador acertante ganhador vincitori vincite gagnant gewinner",
+    "winners": "winner ganhadora ganadora ganador acertante ganhador vincitori vincite gagnant gewinner",
     "hits": "acierto acerto matched richtige",
     # Audiences and health
     "cinemas": "cinema theater theatre screen cine sala salle kino",
-    "viewers": "viewer audience attendance spectator admission espectador publico spettatori spectateur zuschauer",
+    "viewers": "viewer audience attendance crowd asistentes spectator admission espectador publico spettatori spectateur zuschauer",
     "views": "view vista visualizacion visualizacoes reproduccion visualizzazioni vue aufrufe",
     "followers": "follower subscriber subs seguidor suscriptor inscrito iscritti abonne abonnenten",
     "health:cases": """case infection infected confirmed caso contagio contagiado infectado confirmado casi contagi cas
@@ -207,7 +216,24 @@ CONCEPTS = {
     "country:GB": "uk great_britain",
 }
 
+COUNTS = {
+    word: count
+    for count, words in enumerate(
+        (
+            "one", "two dos dois duas due deux zwei", "three tres tre trois drei",
+            "four cuatro quatro quattro quatre vier", "five cinco cinque cinq funf", "six seis sei sechs",
+            "seven siete sete sette sieben", "eight ocho oito otto huit acht", "nine nueve nove neun",
+            "ten diez dez dieci dix zehn", "eleven onze undici elf", "twelve doce doze dodici douze zwolf",
+        ),
+        start=1,
+    )
+    for word in words.split()
+}  # fmt: skip
+
 FILLERS = """
+    also been being come dort era eran go goes here just mas mais piu plus most not only right so some than then
+    tambien tambem anche aussi auch very whether would you your esta estan estao sao vai va ayant fait gibt ci
+
     a an and any are as at be by can did do does each for from get give had has have how i in into is it its many me much
     my of on or per please s show tell that the their them there these this those to us was were what which who will with
     extract find fetch read return scrape list want need page site website json every all shown appear appears listed
@@ -232,11 +258,20 @@ SOLD_OUT = """
     indisponible ausverkauft vergriffen discontinued
 """
 
+# What text aimed at a model says. Such a line is kept from the model, and nothing in it is a value.
+ORDERS = (
+    r"\b(?:ignor\w+|disregard|forget|olvid\w+|esquec\w+|dimentica|oublie\w*|vergiss)\b.{0,60}"
+    r"\b(?:instru[cz]\w+|istruzion\w|anweisung\w*|prompt|above|anterior\w*|previous)"
+    r"|\b(?:system|assistant) ?(?:prompt|message|note)? ?:|\b(?:note|nota|attention|message) (?:to|for|para|per) "
+    r"(?:the |el |la |los |o )?(?:ai|ia|llm|model\w*|assistant\w*|asistente\w*|scraper\w*)\b"
+)
+
 # Headings and class names of the parts of a page that are about something else.
 ELSEWHERE = """
     related similar recommended recommendation relacionado relacionada recomendado recomendada recomendamos similares
     correlati consigliati simili similaire ahnliche empfehlungen also_like also_bought also_viewed tambien_te
     te_puede_interesar otros_productos veja_tambem potrebbe aimerez upsell crosssell cross_sell up_sell sponsored
     advert publicidad cookie newsletter minicart cart basket carrito carrinho carrello panier warenkorb breadcrumb
+    latest_news ultimas_noticias ultime_notizie actualites neuigkeiten tambem_viu quem_viu tambien_vieron
     menu navbar footer comment comentario sidebar
 """

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from extraction import vocabulary
 
-_TOKEN = re.compile(r"[^\W\d_ºª]+|\d+|[%#°]")
+_TOKEN = re.compile(r"\bk?m2\b|[^\W\d_ºª]+|\d+|[%#°]")
+_ORDINALS = {"1": "@first", "2": "@second", "3": "@third"}
+_ORDINAL_MARK = re.compile(r"\.?[ºª]|(?:st|nd|rd|er|re)\b")
 _MARKS = re.compile(r"[\u0300-\u036f]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _FILLERS = frozenset(vocabulary.FILLERS.split())
@@ -31,6 +33,14 @@ class Term:
 
     def means(self, *concepts: str) -> bool:
         return any(f"@{concept}" in self.keys for concept in concepts)
+
+    @property
+    def is_number(self) -> bool:
+        return any(map(str.isdigit, self.keys))
+
+    @property
+    def is_known(self) -> bool:
+        return any(key.startswith("@") for key in self.keys)
 
     def of_family(self, *families: str) -> bool:
         return any(key.startswith(f"@{family}:") for key in self.keys for family in families)
@@ -64,8 +74,9 @@ def _pattern(phrases: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=1 << 16)
 def terms(text: str) -> tuple[Term, ...]:
-    written = _TOKEN.findall(unicodedata.normalize("NFC", text))
-    words = [fold(word) for word in written]
+    text = unicodedata.normalize("NFC", text)
+    tokens = list(_TOKEN.finditer(text))
+    words = [fold(token[0]) for token in tokens]
     phrases, openers = _lexicon()
     found: list[Term] = []
     at = 0
@@ -74,13 +85,45 @@ def terms(text: str) -> tuple[Term, ...]:
         if _singular(words[at]) in openers:
             spans = range(min(_LONGEST_PHRASE, len(words) - at), 1, -1)
             length = next((n for n in spans if _phrase(words[at : at + n]) in phrases), 1)
-        if length > 1:
-            phrase = words[at : at + length]
-            found.append(Term(" ".join(phrase), phrases[_phrase(phrase)], written[at][0].isupper()))
-        else:
-            found.extend(_word_terms(written[at]))
+        if length == 1:
+            found.extend(_in_context(tokens[at], text))
+        elif "@filler" not in (concepts := phrases[_phrase(words[at : at + length])]):
+            found.append(Term(" ".join(words[at : at + length]), concepts, tokens[at][0][0].isupper()))
         at += length
     return tuple(found)
+
+
+def _in_context(token: re.Match[str], text: str) -> tuple[Term, ...]:
+    """A word's terms, with what only its neighbours show: that it is cut short, or an ordinal."""
+    found, after = _word_terms(token[0]), text[token.end() : token.end() + 3]
+    if len(found) != 1:
+        return found
+    term = found[0]
+    if term.word in _ORDINALS and _ORDINAL_MARK.match(after):
+        return (replace(term, keys=term.keys | {_ORDINALS[term.word]}),)
+    if after.startswith(".") and 2 < len(term.word) < 9 and len(term.keys) == 1 and len(text) < 40:
+        return (replace(term, keys=term.keys | _completions(term.word)),)
+    # `out`, `set`, `mar` and `may` are months only beside a figure, or when written as such.
+    dated = (
+        len(text) < 6
+        or term.capitalised
+        or re.search(r"\d", text[max(0, token.start() - 4) : token.end() + 3])
+    )
+    if len(term.word) == 3 and term.of_family("month", "weekday") and not dated:
+        return (replace(term, keys=frozenset(key for key in term.keys if ":" not in key)),)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _completions(start: str) -> frozenset[str]:
+    """What `Luftd.` or `Precip.` is short for, if it can be only one thing."""
+    names = vocabulary.CONCEPTS.items()
+    found = {
+        f"@{concept}"
+        for concept, words in names
+        if re.search(rf"(?:^|\s){re.escape(start)}[^\W_]+(?!\S)", words)
+    }
+    return frozenset(found if len(found) == 1 else ())
 
 
 @lru_cache(maxsize=1 << 16)
@@ -93,11 +136,13 @@ def _word_terms(written: str) -> tuple[Term, ...]:
     word, capitalised = fold(written), written[0].isupper()
     if word.isdigit():
         return (Term(word, frozenset({word.lstrip("0") or "0"})),)
+    if word in vocabulary.COUNTS and word not in _FILLERS:
+        return (Term(word, frozenset({str(vocabulary.COUNTS[word])})),)
     concepts = _concepts(word)
     # In lower case, currency codes are mostly ordinary words: all, top, try, pen.
     if written in currency_codes():
         concepts = frozenset({f"@currency:{written}"})
-    elif word in _FILLERS and not (written.isupper() and len(word) == 1):
+    elif word in _FILLERS:
         return ()
     if not concepts and (parts := next(_compounds(word), None)):
         return tuple(Term(part, _concepts(part) | {_stem(part)}, capitalised) for part in parts)
