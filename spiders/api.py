@@ -23,12 +23,15 @@ def _moment(source: str, **options: Any) -> serializers.DateTimeField:
     return serializers.DateTimeField(source=source, default_timezone=UTC, **options)
 
 
-class _OneOf(serializers.CharField):
-    """A fixed set of words, described in place: the schema has several sets called "status"."""
+# Described in place: as choice fields, the schema's several sets called "status" would collide.
+@extend_schema_field({"type": "string", "enum": SpiderStatus.values})
+class _SpiderStatusField(serializers.CharField):
+    pass
 
 
-def _one_of(words: list[str]) -> serializers.CharField:
-    return extend_schema_field({"type": "string", "enum": words})(_OneOf())
+@extend_schema_field({"type": "string", "enum": RunStatus.values})
+class _RunStatusField(serializers.CharField):
+    pass
 
 
 class SpiderRunResponseSerializer(serializers.Serializer):
@@ -46,7 +49,7 @@ class SpiderResponseSerializer(serializers.Serializer):
     id = serializers.UUIDField()
     name = serializers.CharField()
     targetUrl = serializers.CharField(source="target_url", allow_blank=True)
-    status = _one_of(SpiderStatus.values)
+    status = _SpiderStatusField()
     lastRunAt = _moment("last_run_at", allow_null=True)
     lastRun = SpiderRunResponseSerializer(source="last_run", allow_null=True)
 
@@ -59,7 +62,7 @@ class SpiderRunSampleSerializer(serializers.Serializer):
 
 class SpiderRunDetailSerializer(SpiderRunResponseSerializer):
     spider = serializers.CharField(source="spider.name")
-    status = _one_of(RunStatus.values)
+    status = _RunStatusField()
     reason = serializers.CharField(allow_blank=True)
     startedBy = serializers.CharField(source="started_by", allow_blank=True)
     pages = serializers.IntegerField()

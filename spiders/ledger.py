@@ -43,7 +43,8 @@ class Ledger:
     def _store(self, report: Report) -> None:
         """Bear a restart of the database for as long as the lease lasts."""
         give_up = time.monotonic() + config().lease_seconds
-        batch = [*report["items"], *(InvalidItem(*refusal) for refusal in report["refused"])]
+        refused = [InvalidItem(*refusal) for refusal in report["refused"]]
+        batch: list[dict[str, Any] | InvalidItem] = [*report["items"], *refused]
         after = self._total
 
         def write_counts(counts: Counts) -> None:

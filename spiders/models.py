@@ -94,12 +94,13 @@ class SpiderRun(Run):
     def summary(self) -> str:
         return (
             f"{self.status}, {self.found} found, {self.questions_inserted} inserted,"
-            f" {self.duplicate} duplicate, {self.changed} changed, {self.rejected} rejected, {self.errors} errors"
+            f" {self.duplicate} duplicate, {self.changed} changed, {self.rejected} rejected,"
+            f" {self.errors} errors"
         )
 
     @property
     def seconds(self) -> int | None:
-        return self.finished_at and round((self.finished_at - self.started_at).total_seconds())
+        return round((self.finished_at - self.started_at).total_seconds()) if self.finished_at else None
 
     @property
     def warning(self) -> str:

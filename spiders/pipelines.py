@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.utils.spider import DefaultSpider
 
 from spiders.crawl.courier import Courier
 from spiders.crawl.loader import target_url
@@ -35,6 +37,8 @@ class DeerdaysScraperPipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        if crawler.spidercls is DefaultSpider:  # `scrapy shell` and `scrapy fetch` are no runs.
+            raise NotConfigured
         return cls(crawler)
 
     async def open_spider(self) -> None:

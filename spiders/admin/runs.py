@@ -6,7 +6,9 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
+from django.utils.formats import date_format
 from django.utils.text import Truncator
+from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 from unfold.paginator import InfinitePaginator
@@ -20,7 +22,7 @@ from spiders.templatetags.spider_panels import run_badge
 @admin.register(SpiderRun)
 class SpiderRunAdmin(CrawlAdmin):
     list_display = (
-        *("started_at", "spider", "state", "found", "questions_inserted", "changed", "errors"),
+        *("started", "spider", "state", "found", "questions_inserted", "changed", "errors"),
         "short_reason",
     )
     list_filter = ("spider", "status")
@@ -57,10 +59,14 @@ class SpiderRunAdmin(CrawlAdmin):
     def accept(self, request: HttpRequest, run: SpiderRun) -> None:
         runs.accept_drop(run)
 
+    @display(description=_("Started"), ordering="started_at")
+    def started(self, run: SpiderRun) -> str:
+        return date_format(localtime(run.started_at), "SHORT_DATETIME_FORMAT").replace(" ", "\xa0")
+
     @display(description=_("status"))
     def state(self, run: SpiderRun) -> str:
         return run_badge(run)
 
     @display(description=_("reason"))
     def short_reason(self, run: SpiderRun) -> str:
-        return Truncator(run.reason).chars(70)
+        return Truncator(run.reason).chars(45)

@@ -11,7 +11,7 @@ from django.urls import URLPattern, reverse
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from timezone_field import TimeZoneFormField
+from timezone_field import TimeZoneFormField  # type: ignore[import-untyped]
 
 from spiders import catalog, runs, timetable
 from spiders.admin.base import CrawlAdmin

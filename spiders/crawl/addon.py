@@ -21,6 +21,9 @@ class Guards:
     def update_settings(self, settings: Settings) -> None:
         logs.make_safe()
         settings.set("DOWNLOADER", "spiders.crawl.witness.WatchedDownloader", priority="addon")
+        # A spider's own ITEM_PIPELINES replaces the project's, and its questions would go nowhere.
+        if settings["ITEM_PIPELINES"]:
+            settings["ITEM_PIPELINES"].setdefault("spiders.pipelines.DeerdaysScraperPipeline", 300)
         for group, components in _COMPONENTS.items():
             for component, order in components.items():
                 settings[group].setdefault(component, order)

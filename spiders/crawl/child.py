@@ -1,6 +1,7 @@
 """One crawl through CrawlerRunner. Twisted's reactor cannot restart, so it is this process's only one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 from scrapy import signals
@@ -28,7 +29,7 @@ def crawl(
     settings.setdict(dict(overrides), priority="cmdline")
     configure_logging(settings)
     install_reactor(settings["TWISTED_REACTOR"])
-    from twisted.internet import reactor
+    reactor: Any = import_module("twisted.internet.reactor")  # Any earlier, this would install another.
 
     runner = CrawlerRunner(settings)
     crawler = runner.create_crawler(name)

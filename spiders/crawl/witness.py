@@ -62,7 +62,7 @@ class Witness:
     def verdict(self, close_reason: str) -> tuple[str, str]:
         """The run's status and the reason for it."""
         lost = self._reasons.total()
-        first = f"{self._samples[0][2]}: {self._samples[0][1]}" if lost else ""
+        first = f"{self._samples[0][1]} ({self._samples[0][2]})" if lost else ""
         if self._fatal:
             return "FAILED", self._fatal
         if close_reason == "shutdown":
@@ -72,6 +72,8 @@ class Witness:
         if not self._crawler.stats.get_value("item_scraped_count"):
             if lost:
                 return "FAILED", f"no usable page: {first}"
+            if not self._pages and hasattr(self._crawler.spider, "start_requests"):
+                return "FAILED", "no page was asked for: Scrapy calls `async def start`, not `start_requests`"
             return "FAILED", f"no usable page: the spider read {self._pages} and found nothing"
         return "SUCCEEDED", f"{lost} of {lost + self._pages} pages could not be read: {first}" if lost else ""
 

@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from spiders.ranking import Document, Measure, Ranking, RankingSpider, Sheet
+from spiders.ranking import Measure, Ranking, RankingSpider
 from spiders.ranking.countries import country
+from spiders.sources import geography
 from spiders.sources.landmarks import mountain, river
 
 KM2 = r"(in |en )?km2( mi2| sq mi)?"
@@ -73,13 +74,6 @@ HEIGHT = Measure(
 )
 
 
-def name_source(document: Document, sheet: Sheet) -> dict[str, str]:
-    """Sources disagree on these figures, so a question says whose answer it wants."""
-    signs = " ".join([document.url or "", *document.titles, *document.find("//table/@class")]).lower()
-    site = "Worldometer" if "worldometer" in signs else "Wikipedia" if "wiki" in signs else ""
-    return {"source": f", según {site}" if site else ""}
-
-
 class GeoSpider(RankingSpider):
     name = "geo"
     category = "GEO"
@@ -92,21 +86,22 @@ class GeoSpider(RankingSpider):
     ]
     rankings = [
         Ranking(
-            subject=("Country", re.compile(r"(country|pais|sovereign state)( .*)?|location")),
+            sheets=geography.country_tables,
+            subject="Country",
             translate=country,
-            describe=name_source,
+            describe=geography.describe_countries,
             measures=COUNTRY_MEASURES,
         ),
         Ranking(
             subject=("River", "Río", "Sistema fluvial"),
             translate=river,
-            describe=name_source,
+            describe=geography.describe,
             measures=[LENGTH],
         ),
         Ranking(
             subject=("Mountain", "Mountain name(s)", "Montaña"),
             translate=mountain,
-            describe=name_source,
+            describe=geography.describe,
             measures=[HEIGHT],
         ),
     ]

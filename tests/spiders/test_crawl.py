@@ -77,7 +77,11 @@ def is_gone(pid):
 def test_the_pipeline_keeps_the_good_counts_the_bad_and_passes_on_the_rest(site, scraper_dir):
     site.pages["/"] = "page"
     body = """
-        custom_settings = {"FEEDS": {"feed.jsonl": {"format": "jsonlines"}}}
+        class Own:
+            def process_item(self, item):
+                return item
+
+        custom_settings = {"FEEDS": {"feed.jsonl": {"format": "jsonlines"}}, "ITEM_PIPELINES": {Own: 100}}
 
         def parse(self, response):
             yield numeric("¿Cuántos suscriptores tiene Ibai?", 12_500_000)
@@ -149,7 +153,7 @@ def test_a_site_that_only_errs_fails_the_run(site, scraper_dir):
     site.pages["/"] = site.pages["/robots.txt"] = Reply("Oops", 500)
     run = crawl(write_spider(scraper_dir, "down", [site.url()], TWO_QUESTIONS))
     assert (run.status, run.errors, run.spider.status) == ("FAILED", 1, "FAILED")
-    assert run.reason == f"no usable page: {site.url()}: HTTP 500 Internal Server Error"
+    assert run.reason == f"no usable page: HTTP 500 Internal Server Error ({site.url()})"
     assert run.finished_at
 
 

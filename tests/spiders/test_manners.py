@@ -34,11 +34,16 @@ def test_robots_and_retry_after_are_obeyed(site, scraper_dir, shared_db):
         times.append(time.monotonic())
         return Reply("Slow down", 429, {"Retry-After": 2}) if len(times) == 1 else "ok"
 
-    site.pages = {"/robots.txt": "User-agent: Versus\nDisallow: /private", "/a": busy_once, "/b": busy_once}
+    site.pages = {
+        "/robots.txt": "User-agent: Versus\nDisallow: /private\nCrawl-delay: 1",
+        "/a": busy_once,
+        "/b": busy_once,
+    }
     run = crawl(
         write_spider(scraper_dir, "polite", [site.url(p) for p in ("/a", "/b", "/private")], EACH_PAGE)
     )
     assert times[1] - times[0] >= 2  # Even the request that was already queued.
+    assert times[2] - times[1] >= 1
     assert site.visits("/private") == 0
     assert (run.status, run.questions_inserted, run.warning) == ("SUCCEEDED", 2, "incomplete")
     assert run.reason.startswith("1 of 3 pages could not be read")
@@ -62,23 +67,30 @@ def test_asked_wait(status, header, seconds):
     assert asked_wait(status, header) == seconds
 
 
+def signed_by(authority):
+    secure, context = Site(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    secure._server.socket = context.wrap_socket(secure._server.socket, server_side=True)
+    secure.pages["/"] = "page"
+    return secure
+
+
 @pytest.mark.processes
-def test_oversized_looping_and_untrusted_pages_are_refused_by_name(site, scraper_dir, shared_db):
+def test_oversized_looping_and_untrusted_pages_are_refused_by_name(site, scraper_dir, shared_db, monkeypatch):
     huge = b" " * (17 * 1024 * 1024)
     site.pages = {
         "/huge": huge,
         "/bomb": Reply(gzip.compress(huge), headers={"Content-Encoding": "gzip"}),
         "/loop": Reply("", 302, {"Location": "/loop"}),
     }
-    secure, context = Site(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
-    secure._server.socket = context.wrap_socket(secure._server.socket, server_side=True)
-    secure.pages["/"] = "signed by nobody whom we trust"
-    with secure:
-        urls = [*map(site.url, site.pages), secure.url().replace("http:", "https:")]
+    root = trustme.CA()
+    root.cert_pem.write_to_path(scraper_dir / "root.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(scraper_dir / "root.pem"))
+    with signed_by(trustme.CA()) as stranger, signed_by(root) as friend:
+        urls = [*map(site.url, site.pages), *(s.url().replace("http:", "https:") for s in (stranger, friend))]
         run = crawl(write_spider(scraper_dir, "limits", urls, EACH_PAGE))
     why = {sample["sample"]: sample["message"] for sample in run.samples}
-    assert (run.status, run.found, run.errors) == ("FAILED", 0, 4)
+    assert (run.status, run.found, run.errors) == ("SUCCEEDED", 1, 4)
     assert "larger than" in why[urls[0]]
     assert "DOWNLOAD_MAXSIZE" in why[urls[1]]
     assert "redirections" in why[urls[2]]
@@ -100,11 +112,18 @@ def test_a_public_page_cannot_steer_a_crawl_inwards(site, scraper_dir, shared_db
             "/robots.txt": Reply("", 302, {"Location": f"{inside}/secret"}),
         }
         pretend = """
+    import socket
     from extraction import addresses
-    addresses.zone_of = lambda ip, real=addresses.zone_of, public=addresses.Zone.PUBLIC: (
-        public if ip == "127.0.0.1" else real(ip)
-    )
-    addresses.resolve = {"127.0.0.1": ["127.0.0.1"], "localhost": ["::ffff:127.0.0.1"]}.get
+
+    class Public(str):
+        pass
+
+    def zone_of(ip, Public=Public, Zone=addresses.Zone):
+        return Zone.PUBLIC if type(ip) is Public else Zone.LOOPBACK
+
+    addresses.zone_of = zone_of
+    addresses.resolve = {"127.0.0.1": [Public("127.0.0.1")], "localhost": ["127.0.0.1"]}.get
+    socket.getaddrinfo = None  # A second look-up, which could give another answer, would crash.
         """
         urls = [*map(site.url, ("/", "/redirect", "/refresh")), f"{inside}/own"]
         run = crawl(write_spider(scraper_dir, "steered", urls, pretend + EACH_PAGE))

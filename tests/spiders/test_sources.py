@@ -125,6 +125,8 @@ def test_a_block_page_is_named_as_one(corpus):
         ("football/transfermarkt-squad.html", "Market value", "Fee", "column 'market value'"),
         ("football/fbref-leaders.html", "p1yrfrom", "x", "which season"),
         ("boxoffice/world-year.html", "<th>Worldwide", "<th>Global", "column 'Worldwide'"),
+        ("geo/worldometer.html", "Population<br>", "People<br>", "no column holds the 'population'"),
+        ("geo/worldometer.html", "Population by Country", "National capitals", "no table"),
         ("geo/wikipedia-rivers.html", "Length (km)", "Length (leagues)", r"column 'Length \(km\)'"),
         (
             "wikidata/countries.json",
@@ -146,6 +148,13 @@ def test_a_page_saved_in_another_encoding_gives_the_same_questions(encoding, tmp
     original = EXAMPLES / "football/transfermarkt-league.html"
     (tmp_path / "page").write_bytes(original.read_text("utf-8").encode(encoding))
     assert parse("football", tmp_path / "page") == parse("football", original)
+
+
+def test_a_citys_population_is_not_taken_for_its_countrys(tmp_path):
+    rows = "<tr><td>Osaka<td>Japan<td>2,750,000<tr><td>Lima<td>Peru<td>9,700,000"
+    (tmp_path / "page").write_text(f"<table><tr><th>Name<th>Country<th>Population{rows}</table>")
+    with pytest.raises(UnusablePage):
+        parse("geo", tmp_path / "page")
 
 
 def test_the_wikidata_request_fits_the_service_and_scrapy():
