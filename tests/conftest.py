@@ -12,6 +12,14 @@ CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 PASSWORD = "correct horse battery"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        uses = {"db", "transactional_db", "live_server"} & set(item.fixturenames)
+        if (uses or item.get_closest_marker("django_db")) and not item.get_closest_marker("browser"):
+            item.add_marker("database")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A fresh VERSUS_HOME for every test, with a schedule of no jobs."""

@@ -200,6 +200,8 @@ UNFOLD = {
     "SITE_SYMBOL": "fact_check",
     "SITE_URL": None,
     "SHOW_LANGUAGES": True,
+    "DASHBOARD_CALLBACK": "versus.dashboard.home",
+    "SIDEBAR": {"navigation": "versus.dashboard.sidebar"},
 }
 
 # Celery. A message only wakes a worker, so it is acknowledged early and has no result.
@@ -212,7 +214,7 @@ if _config.redis_url:
         "socket_keepalive": True,
     }
 else:
-    CELERY_BROKER_URL = "files://"
+    CELERY_BROKER_URL = "files://localhost"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(_config.home / "broker")}
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
@@ -256,6 +258,6 @@ LOGGING = {
         "django.request": {"level": "ERROR"},
         # Apprise may log an address, and with it a secret.
         "apprise": {"level": "CRITICAL"},
-        **{name: {"level": "WARNING"} for name in ("axes", "celery", "django_celery_beat", "httpx", "kombu")},
+        **{name: {"level": "WARNING"} for name in ("axes", "celery", "django_celery_beat", "httpx", "httpx2", "kombu")},
     },
 }

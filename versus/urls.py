@@ -1,7 +1,5 @@
 """Every route."""
 
-import importlib.util
-
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
@@ -9,6 +7,7 @@ from django.views import defaults
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
+from versus import monitoring
 from versus.core.api import error_response
 from versus.core.middleware import is_for_programs
 
@@ -19,11 +18,12 @@ urlpatterns = [
     path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(url_name="schema")),
     path("", include("versus.core.urls")),
-    *[
-        path("", include(f"{app}.urls"))
-        for app in ("questions", "spiders", "scheduling")
-        if importlib.util.find_spec(app) and importlib.util.find_spec(f"{app}.urls")
-    ],
+    path("", include("questions.urls")),
+    path("", include("spiders.urls")),
+    path("", include("scheduling.urls")),
+    path("healthz", monitoring.healthz),
+    path("readyz", monitoring.readyz),
+    path("metrics", monitoring.metrics),
 ]
 
 

@@ -1,8 +1,12 @@
 """What the commands share."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 
 import click
+
+from versus.core.redaction import redact
 
 
 class BadInput(click.ClickException):
@@ -18,16 +22,30 @@ def setup_django() -> None:
     django.setup()
 
 
-def boot() -> None:
-    """Set Django up and bring the database to date. Models can be imported after this."""
-    setup_django()
+@contextlib.contextmanager
+def database_faults() -> Iterator[None]:
+    """A database that fails is one message, not a traceback."""
     from django.db import DatabaseError
 
-    from versus.core import preparation
-    from versus.core.redaction import redact
-
     try:
-        preparation.migrate()
+        yield
     except DatabaseError as error:
         cause = redact(str(error)).strip()
         raise click.ClickException(f"Cannot use the database: {cause}\nSee `versus doctor`.") from None
+
+
+def boot() -> None:
+    """Set Django up and bring the database to date. Models can be imported after this."""
+    setup_django()
+    from versus.core import preparation
+
+    with database_faults():
+        preparation.migrate()
+
+
+def introduce_admin() -> None:
+    """Make the first administrator if there is none, and print a made-up password this once."""
+    from versus.core.preparation import ADMIN_NAME, ensure_admin
+
+    if password := ensure_admin():
+        click.echo(f"The password of the user {ADMIN_NAME}, shown only now: {password}", err=True)

@@ -27,6 +27,11 @@ def _prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
+def die_with_parent(number: signal.Signals) -> None:
+    """On Linux, have this process signalled when the thread that started it ends."""
+    _prctl(_PR_SET_PDEATHSIG, number)
+
+
 def _kill_descendants() -> None:
     while descendants := psutil.Process().children(recursive=True):
         for process in descendants:
@@ -38,9 +43,7 @@ def _kill_descendants() -> None:
 
 def watch(lifeline: int, channel: int, folder: str, command: list[str]) -> int:
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # Orphaned grandchildren become ours to kill.
-    child = subprocess.Popen(
-        command, pass_fds=[channel], preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    )
+    child = subprocess.Popen(command, pass_fds=[channel], preexec_fn=lambda: die_with_parent(signal.SIGKILL))
     signal.signal(signal.SIGTERM, lambda *_: child.terminate())
     while child.poll() is None:
         if select.select([lifeline], [], [], 0.05)[0]:

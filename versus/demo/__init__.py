@@ -1,0 +1,1 @@
+"""The demo: the whole system against a small site that it serves itself."""
