@@ -87,7 +87,11 @@ async def launch(playwright: Playwright, setting: str | Path | None) -> Browser:
     while True:
         try:
             return await playwright.chromium.launch(
-                executable_path=executable, args=_ARGUMENTS, chromium_sandbox=sandbox, timeout=120_000
+                executable_path=executable,
+                args=_ARGUMENTS,
+                ignore_default_args=["--disable-popup-blocking"],
+                chromium_sandbox=sandbox,
+                timeout=120_000,
             )
         except Error as error:
             if not sandbox or not re.search(

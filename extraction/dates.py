@@ -30,13 +30,14 @@ _END = r"(?!\d|[.,/-]\d(?!\d?[:/.]))"
 _GAP = r"[^\S\n]"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|ro|\.?[º°ª]|-?го|e|\.)?"
 _MONTH = r"(?P<month>[^\W\d_]{2,14})\.?"
-_YEAR = r"(?P<year>[12]\d{3})(?!\d|[.,]\d)"
+_YEAR = r"(?P<year>[12]\d{3}|(?<=de )[12]\.\d{3})(?!\d|[.,]\d)"
 _OF = rf"(?:(?:de|del|of|di){_GAP}|d['’])?"
 _IN_WORDS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?<![\d:])(?<!\d[.,]){_DAY}[\s/-]{{0,2}}{_OF}{_MONTH},?[\s/-]{{0,2}}{_OF}{_YEAR}",
         rf"(?<!\w){_MONTH}[\s/-]?{_DAY}(?:,\s?|[\s/-]){_OF}{_YEAR}",
+        rf"(?<!\w){_MONTH} (?P<day>\d\d?) \d\d:\d\d:\d\d (?:[a-z]{{3,4}} )?{_YEAR}",
         rf"{_START}{_YEAR}\.?[ /-]{_MONTH}[ /-](?P<day>\d\d?)(?!\d|[.,:]\d)",
         rf"{_START}(?P<day>\d\d?)(?P<mark>[/-]){_MONTH}(?P=mark)(?P<year>\d\d)(?!\d)",
         rf"{_START}(?P<day>\d\d?) {_MONTH} ['’](?P<year>\d\d)(?!\d)",
@@ -46,7 +47,7 @@ _YEAR_FIRST = re.compile(
     rf"{_START}([12]\d{{3}})(?:([/.-]|\. )(\d\d?)\2(\d\d?)(?!\d|[.,/]\d)"
     r"| ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일])"
 )
-_YEAR_LAST = re.compile(rf"(?<![\w.,/])(\d\d?)([/.-]|\. | / )(\d\d?)\2([12]\d{{3}}|\d\d){_END}")
+_YEAR_LAST = re.compile(rf"(?<![\d_/])(?<!\d[.,])(\d\d?)([/.-]|\. | / )(\d\d?)\2([12]\d{{3}}|\d\d){_END}")
 _WORD_BEFORE = re.compile(r"([^\W\d_]+(?:-feira)?),?\s?\Z")
 
 
@@ -144,7 +145,7 @@ def _in_words(text: str, order: DateOrder) -> Iterator[Date]:
         position = 0
         while match := pattern.search(text, position):
             month = month_number(match["month"], order.language)
-            value = _date(match["year"], month, match["day"]) if month else None
+            value = _date(match["year"].replace(".", ""), month, match["day"]) if month else None
             position = match.end() if value else match.start() + 1
             if value:
                 yield _found(text, match, value)

@@ -7,7 +7,6 @@ certificates of the operator's own, which Chromium cannot be given, HTTPS is fet
 from __future__ import annotations
 
 import asyncio
-import os
 import re
 from base64 import b64decode, b64encode
 from contextlib import suppress
@@ -19,7 +18,7 @@ from playwright.async_api import CDPSession, Error
 from extraction.encoding import true_legacy_label
 from extraction.gateway import Gateway
 from extraction.markup import parse_within_limits
-from extraction.page import FetchError, FetchOptions, Page, check_size
+from extraction.page import FetchError, Page, check_size
 from extraction.transfer import MAX_REDIRECTS, Reply, exchange
 
 SAVED_URL = "http://saved.invalid/"
@@ -27,10 +26,6 @@ _SKIPPED = ("Image", "Font", "Media")
 _BROKEN = "No whole reply: the connection broke while the page was arriving."
 _MAX_DOCUMENTS = 2 * MAX_REDIRECTS
 _STALE_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "content-disposition")
-
-
-def has_own_certificates(options: FetchOptions) -> bool:
-    return bool(options.ca_file or os.environ.get("SSL_CERT_FILE"))
 
 
 class Interceptor:

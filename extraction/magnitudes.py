@@ -57,7 +57,7 @@ CURRENCY_NAME = r"(?i:euros?|d[oó]ll?ar(?:s|es|i)?|pesos?|soles|reais|bol[ií]v
 POINT_CURRENCIES = frozenset(["S/", "S/.", "PEN", "MXN", "MX$", "RD$", "DOP", "GTQ", "HNL", "NIO", "PAB"])
 
 _WORD = re.compile(r"[ \xa0\u202f\u2009]?([千万萬亿億兆만억]|[^\W\d_]{1,12}(?![\w²³]|-[^\W\d_]|/[hs]\b))")
-_CURRENCY_NEXT = re.compile(rf"\.?[ \xa0\u202f]?(?:de |d['’])?(?:{CURRENCY}|{CURRENCY_NAME})")
+_CURRENCY_NEXT = re.compile(rf"\.?[ \xa0\u202f]?(?:de |d['’])?(?:{CURRENCY}(?!\d)|{CURRENCY_NAME})")
 _ABBREVIATIONS = frozenset(
     ["mill", "bill", "mio", "mrd", "bio", "tsd", "tys", "тыс", "mld", "mln", "dzd", "th"]
 )

@@ -5,15 +5,40 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import islice
 from urllib.parse import urlsplit
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from extraction.appearance import (
+    INVISIBLE,
+    NEVER_SHOWN,
+    font_size,
+    is_footnote,
+    is_hidden,
+    is_panel,
+    is_struck,
+    is_visible,
+)
 from extraction.languages import cldr, guess_language, split_tag, word_set
 from extraction.page import MAX_DEPTH, MAX_ELEMENTS, LimitError, check_size
-from extraction.styles import APART, HIDDEN, NARROW, RAISED, RENDERED, SIZE, STRUCK, mark_styles
+from extraction.styles import APART, HIDDEN, NARROW, RAISED, RENDERED, mark_styles
+
+__all__ = [
+    "BLOCK_TAGS",
+    "Layout",
+    "font_size",
+    "is_footnote",
+    "is_hidden",
+    "is_panel",
+    "is_struck",
+    "is_visible",
+    "lay_out",
+    "page_language",
+    "parse_html",
+    "parse_within_limits",
+    "visible_text",
+]
 
 BLOCK_TAGS = word_set(
     """
@@ -22,33 +47,10 @@ BLOCK_TAGS = word_set(
     p pre section summary table tbody td tfoot th thead tr ul
     """
 )
-_NEVER_SHOWN = word_set(
-    """
-    head title script style template noscript noembed noframes iframe canvas audio video datalist desc
-    metadata defs rp meta link
-    """
-)
-# What the common CSS frameworks call hidden at desktop width, for when their stylesheet is out of reach.
-_HIDING_CLASSES = word_set(
-    """
-    hidden hide d-none is-hidden invisible sr-only visually-hidden visuallyhidden screen-reader-text
-    element-invisible sortkey sort-key show-for-small show-for-small-only show-for-sr visible-xs
-    visible-phone visible-print hidden-lg hidden-desktop d-md-none d-lg-none md:hidden lg:hidden
-    """
-)
-_SHOWN_ON_DESKTOP = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|inline|flex|grid|table)")
-_FOLDING_CLASSES = frozenset(["tab-pane", "tab-panel", "tabs-panel", "accordion-collapse", "panel-collapse"])
-_STRUCK_CLASS = re.compile(
-    r"(?<![a-z:])(?<!no[-_])(?<!not-)(?:line-?through|strike-?(?:through|out|d)|tachado|riscado)(?![a-z])"
-)
 _CENTS_CLASS = re.compile(r"cents?\b|centavos|centimos|decimal|fraction|\bsup", re.IGNORECASE)
-_FOOTNOTE_CLASS = re.compile(r"\b(?:reference|footnote|noteref|fn)", re.IGNORECASE)
-_FOOTNOTE_TEXT = re.compile(r"\[[^\[\]]{1,30}\]|\(?[*†‡§]+\)?|\(\w{1,2}\)|\w\)|\d/")
-_HEADING_SIZES = {"h1": 32.0, "h2": 24.0, "h3": 19.0, "small": 13.0, "big": 19.0}
 _GENERIC_DOMAINS = frozenset(["io", "co", "tv", "me", "ai", "fm", "cc", "ws", "to", "ly", "gg", "eu"])
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 # A no-break space between digits is kept: it says that they are one number.
 _SPACES = re.compile(r"(?!(?<=\d)[\xa0\u202f\u2009\u2007]\d)\s+")
 _STARTS_WORD = re.compile(r"\w|[-−+](?:[\d$€£]|$)")
@@ -97,85 +99,10 @@ def _reveal_content(root: HtmlElement) -> None:
 
 def _start_body(root: HtmlElement) -> None:
     """Move out of the head what libxml2 leaves there: tags newer than HTML 4 on a page with no `<body>`."""
-    strays = [child for child in root.iterfind("head/*") if child.tag not in _NEVER_SHOWN | {"base"}]
+    strays = [child for child in root.iterfind("head/*") if child.tag not in NEVER_SHOWN | {"base"}]
     if strays:
         body = root.find("body")
         (etree.SubElement(root, "body") if body is None else body)[:0] = strays
-
-
-def is_hidden(element: HtmlElement) -> bool:
-    """Whether this element hides itself and all inside it. `is_visible` looks at its ancestors too."""
-    tag = element.tag
-    if not isinstance(tag, str) or tag in _NEVER_SHOWN:
-        return True
-    if tag == "option":
-        return element.get("selected") is None
-    if tag == "dialog" and element.get("open") is None:
-        return True
-    if tag in ("html", "body") or not element.keys():  # A hidden body is only waiting for a script.
-        return False
-    classes = element.get("class", "")
-    hidden = (
-        element.get(HIDDEN) is not None
-        or element.get("hidden") is not None
-        or (not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWN_ON_DESKTOP.search(classes))
-    )
-    return hidden and not is_panel(element)
-
-
-def is_visible(element: HtmlElement) -> bool:
-    return not is_hidden(element) and not any(map(is_hidden, element.iterancestors()))
-
-
-def is_panel(element: HtmlElement) -> bool:
-    """A tab or accordion panel. One click shows it, so its text counts as visible even while it is shut."""
-    return element.get("role") == "tabpanel" or not _FOLDING_CLASSES.isdisjoint(
-        element.get("class", "").split()
-    )
-
-
-def is_struck(element: HtmlElement) -> bool:
-    """Whether a line runs through this element's text, by its own doing or an ancestor's."""
-    return any(
-        node.tag in ("s", "del", "strike")
-        or node.get(STRUCK) is not None
-        or _STRUCK_CLASS.search(node.get("class", "").lower())
-        for node in (element, *element.iterancestors())
-    )
-
-
-def font_size(element: HtmlElement) -> float:
-    """Type size in pixels: exact on a rendered page, else an estimate. Ordinary text is 16."""
-    for node in (element, *element.iterancestors()):
-        if re.fullmatch(r"[0-9]{1,6}", size := node.get(SIZE, "")):
-            return float(size)
-        if node.tag in _HEADING_SIZES:
-            return _HEADING_SIZES[str(node.tag)]
-    return 16.0
-
-
-def is_footnote(element: HtmlElement) -> bool:
-    """A mark that points to a note: `[3]`, `*`, or a raised link."""
-    if element.get("role") == "doc-noteref":
-        return True
-    if element.tag == "a":
-        return element.get("href", "").startswith("#") and bool(
-            _FOOTNOTE_TEXT.fullmatch(_short_text(element))
-        )
-    if element.tag != "sup":
-        return False
-    return bool(
-        _FOOTNOTE_CLASS.search(element.get("class", ""))
-        or _FOOTNOTE_TEXT.fullmatch(_short_text(element))
-        or any("#" in link.get("href", "") for link in element.iterchildren("a"))
-        or ((parent := element.getparent()) is not None and parent.get("href", "").startswith("#"))
-    )
-
-
-def _short_text(element: HtmlElement) -> str:
-    if next(islice(element.iter(), 8, None), None) is not None:
-        return ""
-    return _INVISIBLE.sub("", element.text_content()[:200]).strip()
 
 
 @dataclass(frozen=True)
@@ -233,7 +160,7 @@ class _Writer:
         self.length = 0
         self.last = ""
         self.gap = ""  # What stands between the last piece and the next: nothing, a space or a line break.
-        self.closed = self.apart = self.raised = False
+        self.closed = self.apart = self.raised = self.new_item = False
 
     def open(self, element: HtmlElement) -> None:
         self._boundary(element)
@@ -253,33 +180,41 @@ class _Writer:
     def _boundary(self, element: HtmlElement) -> None:
         if element.tag in BLOCK_TAGS:
             self.gap = "\n"
+            self.new_item |= element.tag not in ("div", "p")
         elif element.get(APART) is not None or element.tag == "img":
             self.apart = True
 
     def write(self, raw: str | None, owner: HtmlElement) -> None:
         if not raw:
             return
-        spaced = _SPACES.sub(" ", _INVISIBLE.sub("", raw))
+        spaced = _SPACES.sub(" ", INVISIBLE.sub("", raw))
         if spaced.startswith(" "):
             self.gap = self.gap or " "
         if not (text := spaced.strip()):
             return
-        gap, text = self._join(text) if self.last else ("", text)
+        gap, text = self._join(text, owner) if self.last else ("", text)
         self.pieces.append(gap + text)
         self.starts.append(self.length + len(gap))
         self.elements.append(owner)
         self.length += len(gap) + len(text)
         self.last = text
         self.gap = "\xa0" if raw[-1] in "\xa0\u202f" else " " if spaced.endswith(" ") else ""
-        self.closed = self.apart = self.raised = False
+        self.closed = self.apart = self.raised = self.new_item = False
 
-    def _join(self, text: str) -> tuple[str, str]:
+    def _join(self, text: str, owner: HtmlElement) -> tuple[str, str]:
+        """The gap to put before `text`, and the text as it should be read."""
         before, after = self.last[-1], text[0]
-        if self.gap == "\n":
+        two_digits = bool(re.fullmatch(r"[0-9]{2}", text))
+        # Shops set the cents in a box of their own, but never in the next cell or list item.
+        is_cents = (two_digits and self.raised) or re.fullmatch(r",\d\d", text)
+        if self.gap == "\n" and (self.new_item or not is_cents or not before.isdecimal()):
             return "\n", text
+        if two_digits and before.isdecimal() and not self.gap:
+            self.raised |= font_size(owner) < 0.85 * font_size(self.elements[-1])
         if before.isdecimal() and re.match(r"[.,](?:\d\d(?!\d)|\d+$|$)", text):
             return "", text  # Decimals in an element of their own.
-        if after.isdecimal() and not self.gap and re.search(r"(?:^|\d)[.,]$", self.last[-2:]):
+        is_close = not self.gap or (two_digits and self.apart)
+        if after.isdecimal() and is_close and re.search(r"(?:^|\d)[.,]$", self.last[-2:]):
             return "", text
         if self.raised and re.fullmatch(r"[-−]?[0-9]{1,2}", text):
             if re.search(r"\d[.,]\d\d?$", self.last[-5:]) and len(text) == 2:

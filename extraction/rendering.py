@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import re
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -16,7 +17,7 @@ from playwright.async_api import Page as Tab
 from extraction import scripts
 from extraction.browser import launch
 from extraction.gateway import Gateway, endpoint_of
-from extraction.interception import SAVED_URL, Interceptor, has_own_certificates
+from extraction.interception import SAVED_URL, Interceptor
 from extraction.markup import parse_within_limits
 from extraction.page import MAX_ELEMENTS, USER_AGENT, FetchError, FetchOptions, LimitError, Page
 from extraction.settling import Look, is_settled
@@ -30,12 +31,16 @@ _BLOCKING = ("script", "stylesheet", "document")
 
 
 async def render(url: str, options: FetchOptions) -> Page:
-    async with AsyncExitStack() as stack:
-        gateway = await stack.enter_async_context(Gateway(url, options).serving())
-        client = None
-        if has_own_certificates(options):
-            client = await stack.enter_async_context(open_client(gateway, options))
-        return await _in_browser(_Visit(url, options, gateway, client))
+    async with Gateway(url, options).serving() as gateway:
+        if not options.ca_file:
+            # Chromium goes first, since it alone can download a missing intermediate certificate.
+            try:
+                return await _in_browser(_Visit(url, options, gateway))
+            except FetchError as error:
+                if not ("ERR_CERT_AUTHORITY_INVALID" in str(error) and os.environ.get("SSL_CERT_FILE")):
+                    raise
+        async with open_client(gateway, options) as client:
+            return await _in_browser(_Visit(url, options, gateway, client))
 
 
 async def render_saved(page: Page, options: FetchOptions) -> Page:
@@ -108,6 +113,8 @@ class _Visit:
         host = endpoint_of(url)[0]
         if self._gateway and (failure := self._gateway.failure(url)):
             return FetchError(failure)
+        if "css selector" in message or "not a valid selector" in message:
+            return FetchError(f"wait_for {self.options.wait_for!r} is not a valid CSS selector.")
         if not (code := re.search(r"net::(\w+)", message)):
             return FetchError(f"The browser failed: {message.splitlines()[0][:200]}")
         if re.search("CERT|SSL", code[1]):

@@ -25,6 +25,9 @@ def read(text, *others, **hints):
         ("1.299,- €", "1299"),
         ("12,34,567.89", "1234567.89"),
         ("1.234.567", "1234567"),
+        ("$1'250,000.00", "1250000.00"),
+        ("Q7.65", "7.65"),
+        ("1億2000万", "120000000"),
         ("0,125", "0.125"),
         ("1234.567", "1234.567"),
         ("139,40160000", "139.40160000"),
@@ -82,6 +85,9 @@ def test_spellings_that_explain_themselves(text, value):
     [
         ("1,2 M de suscriptores", "es", 1_200_000),
         ("850 mil", "es", 850_000),
+        ("1 millón 200 mil 500 pesos", "es", 1_200_500),
+        ("1´234.567", "es", 1_234_567),
+        ("1'234.567", "de-CH", Decimal("1234.567")),
         ("3,4 mil millones", "es", 3_400_000_000),
         ("2 billones", "es", 2 * 10**12),
         ("2 billions", "fr", 2 * 10**12),
@@ -157,6 +163,7 @@ def test_brackets_are_negative_in_a_column_of_accounts():
         ("S/ 52.30-37%", ["52.30", "37"]),
         ("5 / 20", ["5", "20"]),
         ("10-20", ["10", "20"]),
+        ("5 m £20", ["5", "20"]),
         ("12\n345", ["12", "345"]),
         ("17,098,246 (6,601,667)", ["17098246", "6601667"]),
         ("M185 on 30.06.2018, 2020-03-23 or 16/12/2010 at 10:40 from 10.0.0.1", []),
@@ -166,6 +173,12 @@ def test_brackets_are_negative_in_a_column_of_accounts():
 )
 def test_numbers_in_running_text(text, values):
     assert [str(number.value) for number in find_numbers(text)] == values
+
+
+def test_a_range_may_share_its_multiplier():
+    low, high = find_numbers("1.5-2 million")
+    assert "may apply to '1.5'" in low.ambiguity
+    assert (high.value, high.ambiguity) == (2_000_000, None)
 
 
 def test_the_parts_of_a_number():

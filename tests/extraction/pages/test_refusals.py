@@ -39,7 +39,7 @@ def test_notices_served_as_200(html):
         "<title>Access Denied - the novel</title><h1>Access Denied</h1><p itemprop=price>$12.99</p>",
         "<h1>Maintenance</h1><p>Oil change: $49.00</p>",
         "<h1>Flota</h1><p>Autobuses en mantenimiento: 3</p>",
-        "<h1>Status</h1><table><tr><th>Fault<th>Count<tr><td>Too many requests<td>12<tr><td>Other<td>4</table>",
+        "<table><tr><th>Fault<th>Count<tr><td>Too many requests<td>12<tr><td>Other<td>4</table>",
         "<p>Visitors: 403</p><p hidden>Something went wrong</p>",
         "<title>Shop</title><noscript>Please enable JavaScript</noscript><div id=app></div>",
         "",

@@ -61,7 +61,7 @@ def test_the_snapshot_keeps_what_styles_said_and_skips_media(site, tmp_path):
         <iframe src=/frame></iframe><div id=host>slotted &lt;b&gt;</div>
         <script type=application/ld+json>{"price": "19.99"}</script>
         <script>host.attachShadow({mode: "open"}).innerHTML = "Shadow <slot></slot>";
-        alert("Hello")</script>"""
+        alert("Hello"); open("/advert")</script>"""
     (tmp_path / "snapshot.html").write_text(load(site.url()).html)
     root = parse_html(load(tmp_path / "snapshot.html").html)
     assert visible_text(root) == "$25\n$19⁹⁹\nIn a frame\nShadow slotted <b>"
