@@ -1,5 +1,6 @@
 """Failures, kills, holds and dates: what an attempt does with each."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -12,7 +13,7 @@ from scheduling import history, operations, output, ticks
 from scheduling.attempts import Attempt
 from scheduling.chain import Visit
 from scheduling.models import JobRun, Reading
-from tests.scheduling.world import AM, Killed, at, entry, showing
+from tests.scheduling.world import AM, Killed, at, entry, result, showing
 
 DOWN = Visit(problem="The site did not answer.")
 BLOCK = Visit(problem="A challenge page.", blocked=True)
@@ -268,3 +269,19 @@ def test_readings_enter_the_question_bank_once(world):
     assert question.text == "¿Cuánto valía el dólar el 6 de octubre de 2026?"
     assert Decimal(str(question.correct_value)) == Decimal("100.10")
     assert (question.status, question.source_url) == ("PENDING_REVIEW", "http://127.0.0.1:9/a")
+
+
+def test_the_run_records_a_model_that_stood_in(world):
+    world.model = [replace(result(usd="1"), model="stand-in", fell_back=True)]
+    world.tick("09:00")
+    assert list(JobRun.objects.values_list("model", "fell_back")) == [("stand-in", True)]
+
+
+def test_an_interrupted_command_leaves_no_run_behind(world):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    world.site = [interrupt]
+    with pytest.raises(KeyboardInterrupt):
+        world.tick("09:00")
+    assert JobRun.objects.get().status == "CANCELLED"

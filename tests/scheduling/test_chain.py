@@ -2,11 +2,15 @@
 
 import base64
 import json
+from datetime import datetime
+from pathlib import Path
 
 import pytest
 
+from scheduling import inline
+from scheduling.chain import Children
 from scheduling.models import JobRun, Site
-from tests.scheduling.world import at
+from tests.scheduling.world import World, at
 from tests.support.site import Reply
 from versus.core.models import Alert
 
@@ -71,3 +75,24 @@ def test_secrets_of_proxy_and_address_reach_no_run_alert_page_or_route(bank, api
     everything = str([run.reason, run.log, Alert.objects.get().message, *(r.content for r in replies)])
     assert secret not in everything
     assert base64.b64encode(f"ana:{secret}".encode()).decode() not in everything
+
+
+@pytest.mark.model
+@pytest.mark.browser
+@pytest.mark.timeout(1800)
+def test_the_specifications_job_reads_the_banks_saved_pages(shared_db, home, site, corpus):
+    """The model reads the first page; the job has then learned to read the others."""
+    [job] = json.loads((Path(__file__).parents[2] / "config/schedule.json").read_bytes())["jobs"]
+    world = World(home)
+    world.schedule(job | {"url": site.url(), "other_hosts": False})
+    cases = [json.loads(line) for line in (corpus / "extraction.jsonl").read_bytes().splitlines()]
+    cases = [case for case in cases if case["id"].startswith("bcv-20")]
+    assert len(cases) == 3
+    for day, case in enumerate(cases, 1):
+        site.pages["/"] = (corpus / case["page"]).read_bytes()
+        moment = datetime(2026, 6, day, 10, 15).astimezone()
+        _, [run] = inline.tick(lambda moment=moment: moment, Children())
+        assert run.outcome == "published", run.reason
+        written = json.loads((home / job["output_path"]).read_bytes())
+        assert written == {name: case["expected"][name] for name in ("usd", "eur")}
+    assert JobRun.objects.last().model

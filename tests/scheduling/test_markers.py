@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -83,6 +84,30 @@ def test_processes_take_turns(tmp_path):
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path, name]) for name in "abc"]
     assert [writer.wait(120) for writer in writers] == [0, 0, 0]
     assert len(Markers(tmp_path).entries()) == 45
+
+
+def test_reading_writes_nothing(tmp_path):
+    store = Markers(tmp_path)
+    store.mark([KEY])
+    written = store.path.stat().st_mtime_ns
+    assert store.among([KEY]) == {KEY}
+    assert store.path.stat().st_mtime_ns == written
+
+
+@pytest.mark.processes
+def test_a_writer_that_is_killed_loses_no_marker(tmp_path):
+    script = (
+        "import sys, pathlib, itertools; from scheduling.markers import Markers\n"
+        "for n in itertools.count(): Markers(pathlib.Path(sys.argv[1])).mark([str(n)]); print(n, flush=True)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script, tmp_path], stdout=subprocess.PIPE, text=True
+    ) as writer:
+        marked = {writer.stdout.readline().strip() for _ in range(5)}
+        time.sleep(0.05)
+        writer.kill()
+    assert Markers(tmp_path).among(marked) == marked
+    assert not (tmp_path / "markers.damaged").exists()
 
 
 def test_without_the_binding_the_database_guards_alone(world, monkeypatch):

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use pyo3::create_exception;
 use pyo3::exceptions::{PyException, PyOSError};
 use pyo3::prelude::*;
-use redb::{Database, Error, ReadOnlyTable, ReadableDatabase, ReadableTable, Table};
+use redb::{Builder, Database, Error, ReadOnlyTable, ReadableDatabase, ReadableTable, Table};
 use redb::{TableDefinition, TableError};
 
 /// The name carries the version of the format.
@@ -42,26 +42,22 @@ fn to_python(error: Error) -> PyErr {
     }
 }
 
-fn with_database<T: Send>(
-    py: Python<'_>,
-    path: &Path,
-    work: impl FnOnce(&Database) -> Result<T, Error> + Send,
-) -> PyResult<T> {
-    let attempt = || {
-        // Without the check, redb trusts a file that was closed cleanly, whatever befell it since.
-        let database = Database::builder()
-            .set_cache_size(CACHE_BYTES)
-            .set_check_integrity_on_open(true)
-            .create(path)?;
-        let value = work(&database)?;
-        database.close()?;
-        Ok(value)
-    };
+/// Runs `work` without the interpreter's lock.
+fn guarded<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T, Error> + Send) -> PyResult<T> {
     // A panic would reach Python as a BaseException, and end the worker.
-    match py.detach(|| catch_unwind(AssertUnwindSafe(attempt))) {
+    match py.detach(|| catch_unwind(AssertUnwindSafe(work))) {
         Ok(result) => result.map_err(to_python),
         Err(_) => Err(DamagedError::new_err("redb could not read the file")),
     }
+}
+
+fn builder() -> Builder {
+    let mut builder = Database::builder();
+    // Without the check, redb trusts a file that was closed cleanly, whatever befell it since.
+    builder
+        .set_cache_size(CACHE_BYTES)
+        .set_check_integrity_on_open(true);
+    builder
 }
 
 fn read<T: Default + Send>(
@@ -69,7 +65,13 @@ fn read<T: Default + Send>(
     path: &Path,
     work: impl FnOnce(&ReadOnlyTable<&'static str, &'static str>) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    with_database(py, path, |database| {
+    guarded(py, || {
+        // Reading alone writes nothing, so it works on a full disk. But a file that a killed
+        // process left open needs a repair, which only a writer can make.
+        let database: Box<dyn ReadableDatabase> = match builder().open_read_only(path) {
+            Ok(database) => Box::new(database),
+            Err(_) => Box::new(builder().create(path)?),
+        };
         match database.begin_read()?.open_table(TABLE) {
             Ok(table) => work(&table),
             Err(TableError::TableDoesNotExist(_)) => Ok(T::default()),
@@ -83,10 +85,12 @@ fn write(
     path: &Path,
     work: impl FnOnce(&mut Table<'_, &'static str, &'static str>) -> Result<(), Error> + Send,
 ) -> PyResult<()> {
-    with_database(py, path, |database| {
+    guarded(py, || {
+        let database = builder().create(path)?;
         let transaction = database.begin_write()?;
         work(&mut transaction.open_table(TABLE)?)?;
-        Ok(transaction.commit()?)
+        transaction.commit()?;
+        Ok(database.close()?)
     })
 }
 
