@@ -80,4 +80,4 @@ class DeerdaysScraperPipeline:
     def _stop_crawl(self, why: str) -> None:
         log.error("Stopping: %s", why)
         self._witness.halt(why)
-        asyncio.run_coroutine_threadsafe(self._crawler.engine.close_spider_async(reason="halted"), self._loop)
+        asyncio.run_coroutine_threadsafe(self._crawler.stop_async(), self._loop)

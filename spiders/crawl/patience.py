@@ -5,11 +5,14 @@ import time
 from typing import Self
 
 from scrapy import Request, signals
+from scrapy.core.downloader import Slot
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
+
+from spiders.crawl.witness import NotNeeded
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +28,11 @@ def asked_wait(status: int, header: str) -> float:
 
     stated = retry_after(header)
     return (UNSTATED_WAIT if status == 429 else 0) if stated is None else stated
+
+
+def _drop_queued(slot: Slot, why: IgnoreRequest) -> None:
+    while slot.queue:
+        slot.queue.popleft()[1].errback(why)
 
 
 class Robots(RobotsTxtMiddleware):
@@ -67,13 +75,14 @@ class Patience:
         asked = asked_wait(response.status, header)
         wait = max(asked, self._crawl_delays.get(host, 0))
         slot = self._crawler.engine.downloader.slots.get(host)
+        if slot and not self._crawler.crawling:  # Asked to stop, Scrapy would still fetch all it had queued.
+            _drop_queued(slot, NotNeeded("the crawl is stopping"))
         if not wait or slot is None:
             return
         if wait > LONGEST_WAIT:
             why = f"{host} asked for a wait of {wait:.0f} s (HTTP {response.status}), so it is left alone"
             self._left_alone[host] = why
-            while slot.queue:
-                slot.queue.popleft()[1].errback(IgnoreRequest(why))
+            _drop_queued(slot, IgnoreRequest(why))
             return
         if asked:
             log.info("%s asked for a wait of %.0f s", host, asked)

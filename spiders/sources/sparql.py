@@ -69,6 +69,8 @@ def _parse(text: str) -> tuple[list[str], list[dict[str, str]]]:
     except (ValueError, KeyError, TypeError, AttributeError):
         # Past its time limit the service stops in mid-reply, with HTTP 200 and a Java stack trace.
         cause = (
-            "the query ran past the service's 60 s" if "TimeoutException" in text else "it is cut or no JSON"
+            "the query ran past the service's 60 s"
+            if "TimeoutException" in text
+            else "it is cut short, or not JSON with `head` and `results`"
         )
         raise UnusablePage(f"the reply is not a SPARQL result: {cause}") from None

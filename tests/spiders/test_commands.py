@@ -1,6 +1,7 @@
 """`versus crawl`, `versus spider` and a bare `scrapy crawl`, as a user types them."""
 
 import json
+import os
 import re
 import sqlite3
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from django.db import connection
 
 from spiders import runs
 from spiders.models import SpiderRun
@@ -54,9 +56,23 @@ def test_a_bare_crawl_is_judged_too_and_never_joins_a_running_one(site, scraper_
     assert "already running" in refused.stderr
 
 
+def test_a_bare_crawl_that_is_cancelled_stops_visiting(site, scraper_dir, shared_db):
+    def cancel(request):
+        runs.cancel(SpiderRun.objects.get(), by="ana")
+        connection.close()
+        return "page"
+
+    site.pages["/"] = cancel
+    urls = [site.url(f"/?{number}") for number in range(16)]
+    write_spider(scraper_dir, "bare", urls, f"custom_settings = {{'DOWNLOAD_DELAY': 1.5}}\n{ONE_QUESTION}")
+    assert "CANCELLED, 0 found" in scrapy_crawl("bare").stderr
+    assert site.visits("/") < 8
+
+
 def test_a_dry_run_of_a_saved_page_prints_its_items_and_stores_nothing(home):
     page = EXAMPLES / "wikidata/countries.json"
-    done = versus("crawl", "wikidata", "--from-file", page, "--dry-run")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = versus("crawl", "wikidata", "--from-file", page, "--dry-run", env=ascii_only)
     assert [json.loads(line) for line in done.stdout.splitlines()] == parse("wikidata", page)
     assert done.returncode == 0
     assert [path.name for path in home.iterdir()] == ["schedule.json"]

@@ -43,7 +43,7 @@ def crawl(name: str, page: Path | None, urls: tuple[str, ...], dry_run: bool) ->
         raise BadInput("Give --from-file or --url, not both.")
     status, reason = _try(name, page, urls) if dry_run else _run(name, page, urls)
     if status != "SUCCEEDED":
-        raise click.ClickException(printable(redact(f"The run {status.lower()}: {reason}")))
+        raise click.ClickException(printable(redact(f"The run did not succeed: {reason}")))
     if reason:
         click.echo(printable(redact(f"Warning: {reason}")), err=True)
 
