@@ -1,6 +1,7 @@
 """What a benchmark returns, and the helpers that all of them use."""
 
 import contextlib
+import importlib
 import os
 import statistics
 import tempfile
@@ -37,6 +38,12 @@ class Ratio:
 
 class Unavailable(Exception):
     """The benchmark cannot run on this machine; the message says what it lacks."""
+
+
+def measure_in_child(name: str, scale: float) -> list[Ratio]:
+    """Run a benchmark's `measure`, in a process whose standard output is not the report's."""
+    os.dup2(2, 1)
+    return importlib.import_module(f"benchmarks.{name}").measure(scale)
 
 
 def seconds(work: Callable[[], object], repeat: int = 1) -> float:

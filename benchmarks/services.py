@@ -30,7 +30,9 @@ def _program(name: str) -> str:
 class Server:
     env: dict[str, str]
 
-    def __init__(self, folder: Path, command: list[str], crash: signal.Signals, user: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, command: list[str], crash: signal.Signals, user: str | None = None
+    ) -> None:
         self._folder, self._command, self._crash, self._user = folder, command, crash, user
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -67,7 +69,9 @@ class Postgres(Server):
 
     def _answers(self) -> bool:
         with contextlib.suppress(psycopg.OperationalError):
-            psycopg.connect(host="127.0.0.1", port=self.env["DB_PORT"], user="versus", dbname="postgres").close()
+            psycopg.connect(
+                host="127.0.0.1", port=self.env["DB_PORT"], user="versus", dbname="postgres"
+            ).close()
             return True
         return False
 

@@ -106,6 +106,7 @@ def staff(user):
 @pytest.fixture
 def admin_page(live_server, staff, monkeypatch):
     """`admin_page("MODERATOR", "/admin/")` is that page in a real Chromium. A script error fails the test."""
+    from django.db import connections
     from playwright.sync_api import sync_playwright
 
     from extraction.browser import find_chromium
@@ -128,5 +129,6 @@ def admin_page(live_server, staff, monkeypatch):
             return page
 
         yield visit
+        connections.close_all()  # Django opened another for Playwright's event loop.
         browser.close()
     assert errors == []

@@ -16,8 +16,7 @@ from typing import Any, TypeVar
 
 from django.db import Error as DatabaseFault
 from django.db import connection, models, transaction
-from django.db.models import Q
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -55,27 +54,34 @@ class RunQuerySet(models.QuerySet[R]):
 
     def expire(self) -> list[R]:
         """Fail the runs whose worker went silent or never came, and return those that this call failed."""
-        silent = Q(status=RunStatus.RUNNING, lease_until__lt=Now())
-        forgotten = Q(status=RunStatus.QUEUED, sent_at__isnull=False, lease_until__lt=Now())
-        if not self.filter(silent | forgotten).exists():
+        overdue = self.filter(status__in=ACTIVE, lease_until__lt=Now())
+        if not overdue.exists():
             return []
         with transaction.atomic():
             # A row locked by a frozen worker must not freeze the caller too.
-            runs = list(self.filter(silent | forgotten).select_for_update(skip_locked=True, of=["self"]))
+            runs = list(overdue.select_for_update(skip_locked=True, of=["self"]))
             for run in runs:
                 lost = f"its worker ({run.worker}) stopped answering"
                 run.abort(RunStatus.FAILED, lost if run.worker else "no worker took it")
         return runs
 
     def unclaimed(self) -> list[R]:
-        """The queued runs whose message may have been lost. The caller sends each again."""
+        """The queued runs whose message may have been lost. The caller sends each again.
+
+        The pause doubles with each sending, or a long queue would fill with copies of itself.
+        """
         settings = config()
-        overdue = Q(sent_at__isnull=True) | Q(sent_at__lt=_from_now(-settings.tick_seconds / 2))
-        runs = list(self.filter(overdue, status=RunStatus.QUEUED))
+        tick = timedelta(seconds=settings.tick_seconds)
+        queued = self.filter(status=RunStatus.QUEUED)
+        waiting: Any = queued.annotate(now=Now())
+        runs = [
+            run
+            for run in waiting
+            if run.now - run.sent_at > min(max(tick / 2, run.sent_at - run.started_at), 10 * tick)
+        ]
         if runs:
-            queued = self.filter(pk__in=[run.pk for run in runs], status=RunStatus.QUEUED)
-            queued.filter(lease_until__isnull=True).update(lease_until=_from_now(settings.queue_seconds))
-            queued.update(sent_at=Now())
+            give_up = Coalesce("lease_until", _from_now(settings.queue_seconds))
+            queued.filter(pk__in=[run.pk for run in runs]).update(sent_at=Now(), lease_until=give_up)
         return runs
 
 

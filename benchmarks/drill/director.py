@@ -1,0 +1,168 @@
+"""Plays the sites, hands out the work, and strikes when a worker reaches the chosen step."""
+
+import contextlib
+import json
+import random
+import time
+from collections import Counter, defaultdict
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.db import Error as DatabaseFault
+from django.db import connection
+
+from benchmarks.drill import faults
+from benchmarks.drill.cluster import Cluster
+from benchmarks.drill.faults import PAGES, Fault, Step
+from questions.models import Question
+from scheduling.models import JobRun, Occurrence
+from spiders import catalog, runs
+from spiders.models import SpiderRun
+from tests.scheduling.bank import PROMPT, SCHEMA, bank_page, learn_recipe
+from tests.support.site import Site
+from versus.core.config import config
+
+#: More than a batch, so that a crawl that is struck has stored some of its questions.
+PER_PAGE = 700
+_STALLED_SECONDS = 180
+#: Faults that may cost every worker its attempt. A worker frozen in a transaction locks all of SQLite.
+_WIDE = (Fault.STOP_DATABASE, Fault.FULL_DISK)
+_HARMLESS = (Fault.KILL_BEAT, Fault.STOP_BROKER, Fault.DAMAGE_MARKERS)
+
+
+class Director:
+    def __init__(self, cluster: Cluster, site: Site, jobs: int, crawls: int, seed: int, harm: bool) -> None:
+        self.cluster, self.crawls = cluster, crawls
+        self.jobs = [f"job{number}" for number in range(jobs)]
+        self.outputs = cluster.folder / "outputs"
+        self._site, self._chance = site, random.Random(seed)
+        services = connection.vendor == "postgresql"
+        for_jobs = faults.for_jobs(jobs if harm else 0, services, self._chance)
+        for_crawls = faults.for_crawls((crawls + 1) // 2 if harm else 0, services, self._chance)
+        #: What has yet to strike, by job or by the number of the crawl.
+        self.planned: dict[str | int, tuple[Fault, Step | int]] = {
+            **dict(zip(self._chance.sample(self.jobs, len(for_jobs)), for_jobs, strict=True)),
+            **dict(zip(self._chance.sample(range(crawls), len(for_crawls)), for_crawls, strict=True)),
+        }
+        self.struck: Counter[Fault] = Counter()
+        #: By job: the rate that each visit was shown, the faults that met it, and all that its file held.
+        self.shown: dict[str, list[str]] = defaultdict(list)
+        self.harmed: Counter[str] = Counter()
+        self.contents: dict[str, set[bytes]] = defaultdict(set)
+        #: The most questions ever seen committed, by run.
+        self.committed: Counter[Any] = Counter()
+        self.memory: list[float] = []
+        self._at_work: dict[int, str] = {}
+        self._worker_of: dict[str, int] = {}
+        self._crawl = -1
+        site.pages |= {"/step": self._step, "/rates": self._rates, "/questions": self._questions}
+
+    def write_schedule(self) -> None:
+        recipe = self.cluster.folder / "recipe.json"
+        recipe.write_text(json.dumps(learn_recipe()))
+        start, end = (f"{datetime.now(UTC) + timedelta(hours=hours):%H:%M}" for hours in (-1, 4))
+        common = {
+            "timezone": "UTC",
+            "days": "Mon-Sun",
+            "windows": [{"name": "W", "start": start, "end": end}],
+            "extract_prompt": PROMPT,
+            "schema": SCHEMA,
+            "recipe": str(recipe),
+            "browser": False,
+            "obey_robots": False,
+            "retry": {"attempts": 20, "backoff_seconds": 1},
+        }
+        jobs = []
+        for number, name in enumerate(self.jobs):
+            # Two names for the one server, since a host gets one visit at a time.
+            url = self._site.url(f"/rates?{name}").replace(
+                "127.0.0.1", ["127.0.0.1", "localhost"][number % 2]
+            )
+            jobs.append(
+                common | {"name": name, "url": url, "output_path": str(self.outputs / f"{name}.json")}
+            )
+        config().schedule.write_text(json.dumps({"jobs": jobs}))
+
+    def run(self) -> None:
+        """Until all the work is over, or none of it has advanced for a long time."""
+        done, advanced = 0, time.monotonic()
+        while time.monotonic() - advanced < _STALLED_SECONDS:
+            self.cluster.revive()
+            self.look_at_files()
+            try:
+                ended = Occurrence.objects.exclude(state=Occurrence.State.PENDING).count()
+                self._crawl_in_step(ended)
+                ended += SpiderRun.objects.exclude(finished_at=None).count()
+                idle = not JobRun.objects.active().exists() and self.cluster.is_whole
+            except DatabaseFault:
+                connection.close()
+            else:
+                if ended > done:
+                    done, advanced = ended, time.monotonic()
+                    if not self.struck:
+                        self.memory.append(self.cluster.memory())
+                if idle and ended == len(self.jobs) + self.crawls:
+                    return
+            time.sleep(0.2)
+
+    def look_at_files(self) -> None:
+        for path in self.outputs.glob("job*.json"):
+            self.contents[path.stem].add(path.read_bytes())
+
+    def _crawl_in_step(self, occurrences_ended: int) -> None:
+        """Start the crawls one after another, spread over the occurrences."""
+        if running := SpiderRun.objects.active().first():
+            stored = Question.objects.filter(run_id=running.pk).count()
+            self.committed[running.pk] = max(self.committed[running.pk], stored)
+            return
+        number = SpiderRun.objects.count()
+        if number < self.crawls and number <= self.crawls * occurrences_ended / len(self.jobs):
+            self._crawl = number
+            runs.start(catalog.find("drill"), by="the drill")
+
+    def _step(self, request: Any) -> str:
+        report = json.loads(request.body)
+        self._at_work[report["pid"]], self._worker_of[report["job"]] = report["job"], report["pid"]
+        self.look_at_files()
+        self._reached(report["job"], Step(report["step"]), report["pid"])
+        return ""
+
+    def _rates(self, request: Any) -> str:
+        job = request.path.partition("?")[2]
+        rate = f"100,{10 + len(self.shown[job])}"  # New for each visit, so that a file shows whose it is.
+        self.shown[job].append(rate)
+        self._reached(job, Step.DURING_VISIT, self._worker_of[job])
+        return bank_page(usd=rate)
+
+    def _questions(self, request: Any) -> str:
+        crawl, page = self._crawl, int(request.path.partition("?")[2])
+        if crawl in self.planned:
+            with contextlib.suppress(DatabaseFault), contextlib.closing(connection):
+                if run := SpiderRun.objects.active().exclude(worker="").first():
+                    self._reached(crawl, page, int(run.worker.rpartition(":")[2]))
+        # Each crawl repeats the last page of the one before.
+        first = (crawl * (PAGES - 1) + page) * PER_PAGE
+        items = [_item(number) for number in range(first, first + PER_PAGE)]
+        return json.dumps({"items": items, "next": f"/questions?{page + 1}" if page + 1 < PAGES else None})
+
+    def _reached(self, work: str | int, step: Step | int, worker: int) -> None:
+        fault, chosen = self.planned.get(work, (None, None))
+        if fault is None or chosen != step:
+            return
+        del self.planned[work]
+        self.struck[fault] += 1
+        self.cluster.strike(fault, worker, self._chance)
+        if fault in _WIDE or (fault is Fault.FREEZE and connection.vendor == "sqlite"):
+            alive = {process.pid for process in self.cluster.processes.values()}
+            self.harmed.update(job for pid, job in list(self._at_work.items()) if pid in alive)
+        elif fault not in _HARMLESS and isinstance(work, str):
+            self.harmed[work] += 1
+
+
+def _item(number: int) -> dict[str, Any]:
+    if number % 2:
+        answer = {"type": "NUMERIC", "correct_value": number, "unit": "puntos"}
+    else:
+        options = [{"text": "Sí", "is_correct": True}, {"text": "No", "is_correct": False}]
+        answer = {"type": "BINARY", "options": options}
+    return {"text": f"¿Pregunta {number}?", "category": "PRUEBA", **answer}

@@ -1,0 +1,72 @@
+"""The real Celery application, with three changes that the drill needs.
+
+It halts at each step of an attempt until the drill lets it go on, which is how a fault lands on an exact
+step. It sends every message twice. And on request it leaves the claim out, to show that the drill can fail.
+"""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
+import django
+import httpx
+
+from benchmarks.drill.faults import Step
+from celery_app import app
+
+django.setup()
+
+from scheduling import markers, output  # noqa: E402
+from scheduling.attempts import Attempt  # noqa: E402
+from scheduling.chain import Children  # noqa: E402
+from scheduling.models import JobRun  # noqa: E402
+from versus.core import dispatch  # noqa: E402
+
+__all__ = ["app"]
+
+_drill = httpx.Client(base_url=os.environ["VERSUS_DRILL_SITE"], timeout=120, trust_env=False)
+_job = ""
+
+
+def _halt(step: Step | None) -> None:
+    if step and _job:
+        _drill.post("/step", json={"step": step, "job": _job, "pid": os.getpid()})
+
+
+def _halting(work: Callable[..., Any], before: Step | None = None, after: Step | None = None) -> Any:
+    @functools.wraps(work)
+    def wrapped(*args: Any, **kwargs: Any) -> Any:
+        _halt(before)
+        result = work(*args, **kwargs)
+        _halt(after)
+        return result
+
+    return wrapped
+
+
+def _make(attempt: Attempt, make: Callable[[Attempt], None] = Attempt.make) -> None:
+    global _job
+    _job = attempt.job.name
+    try:
+        make(attempt)
+    finally:
+        _job = ""
+
+
+def _send_twice(*message: Any, send: Callable[..., None] = dispatch._send) -> None:
+    send(*message)
+    send(*message)
+
+
+Attempt.make = _make
+Children.visit = _halting(Children.visit, Step.BEFORE_VISIT, Step.AFTER_VISIT)
+Children.read = _halting(Children.read, Step.BEFORE_READING)
+output.write_atomically = _halting(output.write_atomically, Step.BEFORE_FILE, Step.AFTER_FILE)
+markers.Markers.mark = _halting(markers.Markers.mark, Step.BEFORE_MARKER)
+dispatch._send = _send_twice
+
+if os.environ.get("VERSUS_DRILL_WITHOUT_CLAIM"):
+    # Check, work, mark: a run stays there for the taking until its work is done.
+    JobRun.claim = lambda run: True
+    JobRun._row = lambda run, statuses: JobRun.objects.active().filter(pk=run.pk)

@@ -1,0 +1,55 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from spiders.models import Spider, SpiderRun
+from versus.core.models import LeaseLost, RunStatus
+
+
+def ago(**span):
+    return timezone.now() - timedelta(**span)
+
+
+@pytest.fixture
+def run(transactional_db):
+    return SpiderRun.objects.create(spider=Spider.objects.create(name="rivers"))
+
+
+def test_of_many_claims_one_succeeds(run):
+    def claim(_):
+        try:
+            return SpiderRun.objects.get().claim()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(pool.map(claim, range(8))) == 1
+
+
+def test_a_worker_whose_lease_expired_can_change_nothing(run):
+    run.claim()
+    assert SpiderRun.objects.expire() == []
+    SpiderRun.objects.update(lease_until=ago(seconds=1))
+    assert SpiderRun.objects.expire() == [run]
+    assert not run.keep_alive()
+    assert not run.finish(RunStatus.SUCCEEDED)
+    with pytest.raises(LeaseLost), run.holding():
+        pass
+    run.refresh_from_db()
+    assert (run.status, bool(run.finished_at)) == (RunStatus.FAILED, True)
+    assert "stopped answering" in run.reason
+
+
+def test_a_queued_run_is_sent_again_ever_less_often_and_at_last_given_up(run):
+    assert SpiderRun.objects.unclaimed() == []
+    SpiderRun.objects.update(started_at=ago(seconds=50), sent_at=ago(seconds=50))
+    assert [SpiderRun.objects.unclaimed(), SpiderRun.objects.unclaimed()] == [[run], []]
+    SpiderRun.objects.update(started_at=ago(minutes=5), sent_at=ago(minutes=1))
+    assert SpiderRun.objects.unclaimed() == []
+    SpiderRun.objects.filter(lease_until__gt=timezone.now() + timedelta(hours=5)).update(
+        lease_until=ago(days=1)
+    )
+    assert [failed.reason for failed in SpiderRun.objects.expire()] == ["no worker took it"]

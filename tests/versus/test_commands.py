@@ -1,0 +1,111 @@
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+
+import httpx
+import psutil
+import pytest
+
+from spiders.models import SpiderRun
+from tests.conftest import PASSWORD
+from tests.support.processes import free_port, versus, wait_for
+
+pytestmark = pytest.mark.processes
+
+SPIDER = """
+import scrapy
+from spiders.items import QuestionItem
+
+class Slow(scrapy.Spider):
+    name = "slow"
+    start_urls = [{url!r}]
+
+    def parse(self, response):
+        yield QuestionItem(text="¿Cuánto mide?", type="NUMERIC", category="GEO", correct_value=9, unit="km")
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_up_runs_everything_and_stops_cleanly_in_mid_crawl(stop, shared_db, site, tmp_path, monkeypatch):
+    release = threading.Event()
+    site.pages["/"] = lambda request: str(release.wait(300))
+    (tmp_path / "slow_spider.py").write_text(SPIDER.format(url=site.url()))
+    monkeypatch.setenv("SCRAPER_DIR", str(tmp_path))
+    port, log = free_port(), tmp_path / "log"
+    command = [sys.executable, "-m", "versus", "up", "--port", str(port)]
+    with log.open("w") as file, subprocess.Popen(command, stderr=file) as up:
+        try:
+            password = wait_for(lambda: re.search(r"shown only now: (\S+)", log.read_text()))[1]
+            web = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False)
+            wait_for(lambda: web.get("/readyz").status_code == 200)
+            session = web.post("/api/auth/login", json={"username": "admin", "password": password}).json()
+            web.headers["Authorization"] = f"Bearer {session['accessToken']}"
+            assert web.post("/api/admin/spiders/slow/run").status_code == 202
+            wait_for(site.visits)
+            family = psutil.Process(up.pid).children(recursive=True)
+        finally:
+            up.send_signal(stop)
+            code = up.wait(120)
+            release.set()
+    assert (code, [process for process in family if process.is_running()]) == (0, [])
+    assert "Traceback" not in log.read_text()
+    run = SpiderRun.objects.get()
+    assert (run.status, run.reason) == ("FAILED", "its worker was shut down")
+
+
+def test_up_names_a_port_that_is_taken():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = versus("up", "--port", taken.getsockname()[1])
+    assert (result.returncode, "Choose another --port" in result.stderr) == (2, True)
+
+
+def test_a_first_start_keeps_its_secrets_private_and_shows_the_password_once(embedded, home):
+    assert ["shown only now" in versus("migrate").stderr for _ in range(2)] == [True, False]
+    assert {(home / name).stat().st_mode & 0o777 for name in ("secret_key", "versus.sqlite3")} == {0o600}
+
+
+def test_users_are_made_and_let_back_in(shared_db, api):
+    def login(password):
+        return api().post("/api/auth/login", {"username": "ana", "password": password})
+
+    assert "too short" in versus("user", "add", "ana", input="x\n").stderr
+    assert versus("user", "add", "ana", "--role", "moderator", input=f"{PASSWORD}\n").returncode == 0
+    assert [login("wrong").status_code for _ in range(5)][-1] == 429
+    assert versus("user", "password", "ana", input="a new long phrase\n").returncode == 0
+    assert login("a new long phrase").json()["user"]["role"] == "MODERATOR"
+
+
+def test_doctor_names_each_fault_and_its_mend(embedded, home, monkeypatch):
+    (home / "schedule.json").write_text('{"jobs": [{"name": "a:b"}]}')
+    broken = {
+        "DB_HOST": "127.0.0.1",
+        "DB_PORT": str(free_port()),
+        "REDIS_URL": f"redis://:hunter2@127.0.0.1:{free_port()}",
+        "VERSUS_CHROMIUM": str(home / "no-browser"),
+        "VERSUS_MODEL": str(home / "no-model"),
+        "VERSUS_ALERT_URLS": "nothing://hunter2",
+    }
+    for name, value in broken.items():
+        monkeypatch.setenv(name, value)
+    result = versus("doctor")
+    failed = re.findall(r"^fail +(\w+)", result.stdout, re.MULTILINE)
+    assert (result.returncode, failed) == (
+        1,
+        ["database", "broker", "browser", "model", "schedule", "alerts"],
+    )
+    assert [name for name in broken if name not in result.stdout] == []
+    assert "hunter2" not in result.stdout + result.stderr
+
+
+@pytest.mark.browser
+def test_the_demo_fails_when_its_job_does_and_leaves_real_data_alone(site, home, monkeypatch):
+    """That it passes with the real model is checked on the installed wheel, by .ci/check-install."""
+    monkeypatch.setenv("VERSUS_MODEL", "absent")
+    monkeypatch.setenv("VERSUS_MODEL_URL", site.url("/v1"))
+    result = versus("demo", "--once", "--port", "0")
+    assert (result.returncode, "The job published nothing" in result.stderr) == (1, True), result.stderr
+    assert "¿Cuántos espectadores tuvo el Atlético Faro Alto" in result.stdout
+    assert [path.name for path in home.iterdir()] == ["schedule.json"]
