@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.report import Ratio, Unavailable
@@ -69,12 +70,12 @@ def _spellings(case: dict[str, Any]) -> list[str]:
 
 
 def _totals(cases: list[dict[str, Any]], readings: list[dict[str, Any]]) -> tuple[float, float, float]:
-    """Mean seconds, the percentage of values kept, and mean characters."""
+    """Median seconds (one stalled page would decide a mean), percentage of values kept, mean characters."""
     # Markdown's bold marks must not count as a lost value.
     texts = ["".join(reading["text"].replace("**", "").split()) for reading in readings]
     kept = [seen in text for case, text in zip(cases, texts, strict=True) for seen in _spellings(case)]
     return (
-        sum(reading["seconds"] for reading in readings) / len(cases),
+        median(reading["seconds"] for reading in readings),
         100 * sum(kept) / len(kept),
         sum(len(reading["text"]) for reading in readings) / len(cases),
     )
