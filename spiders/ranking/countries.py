@@ -39,6 +39,8 @@ _ALIASES = {
     "SA": ["Arabia Saudita"],
     "SZ": ["Swaziland", "Suazilandia"],
     "TC": ["Turks and Caicos"],
+    "TF": ["French Southern Territories", "French Southern and Antarctic Lands"],
+    "UM": ["U.S. Minor Outlying Islands", "United States Minor Outlying Islands"],
     "TL": ["East Timor", "Timor Oriental"],
     "TR": ["Turkey"],
     "TW": ["República de China"],

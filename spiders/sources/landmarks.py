@@ -13,6 +13,7 @@ _RIVERS = {
     "Mississippi": "Misisipi", "Missouri": "Misuri", "Niger": "Níger", "Nile": "Nilo",
     "North Saskatchewan": "Saskatchewan Norte", "Northern Dvina": "Dviná Septentrional",
     "Northern Salado": "Salado del Norte", "Ob": "Obi", "Oder": "Óder", "Pearl": "de las Perlas",
+    "Padma": "Ganges",
     "Red": "Rojo", "Rhine": "Rin", "Rhone": "Ródano", "Rio Grande": "Bravo", "Saint Lawrence": "San Lorenzo",
     "Salween": "Saluén", "Seine": "Sena", "Seversky Donets": "Donets", "Stony Tunguska": "Tunguska Pedregoso",
     "Syr Darya": "Sir Daria", "Tagus": "Tajo", "Thames": "Támesis", "Vistula": "Vístula",
@@ -29,7 +30,7 @@ _PLACES = {
 
 def river(text: str) -> Subject | None:
     """A chain such as "Nile–White Nile–Kagera" goes by its first river; the length is the whole system's."""
-    first, *tributaries = re.split(r"\s*[–—-]\s*", re.sub(r"\s*\(.*?\)", "", text))
+    first, *tributaries = re.split(r"\s*(?:[–—]|(?<! [ae]l)-)\s*", re.sub(r"\s*\(.*?\)", "", text))
     name = re.sub(r" River$", "", first.partition("/")[0].strip())
     if not name or name.startswith(("Upper ", "Alto ")):  # A stretch of another row's river.
         return None

@@ -49,7 +49,10 @@ def countries(document: Document) -> Iterator[Sheet]:
 
 def city(label: str) -> str | None:
     """In Spanish, where CLDR names a time zone after it. None for a label that is only an item's id."""
-    return None if re.fullmatch(r"Q\d+|https?://.*|", label) else _cities().get(fold(label), label)
+    if re.fullmatch(r"Q\d+|https?://.*|", label):
+        return None
+    name = re.sub(r"^City of | (City|District)$", "", label)
+    return _cities().get(fold(name), name)
 
 
 @cache

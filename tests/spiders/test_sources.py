@@ -12,6 +12,7 @@ from questions.validation import validate
 from spiders.crawl.loader import Loader
 from spiders.errors import UnusablePage
 from spiders.sources.clubs import club, season
+from spiders.sources.landmarks import river
 from tests.spiders.support import EXAMPLES, parse
 
 NAMES = Loader().list()
@@ -107,7 +108,9 @@ def answer(item):
 
 def test_states_that_are_gone_and_countries_with_two_capitals_are_left_out(corpus):
     texts = [item["text"] for item in parse("wikidata", corpus / "pages/sp-wikidata-countries-en.json")]
-    assert not [text for text in texts if re.search("Hesse|Borneo|Navarr|capital de Bolivia", text)]
+    assert not [
+        text for text in texts if re.search("Hesse|Borneo|Navarr|capital de (Bolivia|Yibuti)|City", text)
+    ]
     assert "¿Cuál es la población de Bolivia, según Wikidata?" in texts
 
 
@@ -148,6 +151,18 @@ def test_a_page_saved_in_another_encoding_gives_the_same_questions(encoding, tmp
     original = EXAMPLES / "football/transfermarkt-league.html"
     (tmp_path / "page").write_bytes(original.read_text("utf-8").encode(encoding))
     assert parse("football", tmp_path / "page") == parse("football", original)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Shatt al-Arab–Euphrates", "Shatt al-Arab"),
+        ("Columbia-Snake", "Columbia"),
+        ("Yellow River", "Amarillo"),
+    ],
+)
+def test_river(name, expected):
+    assert river(name).name == expected
 
 
 def test_a_citys_population_is_not_taken_for_its_countrys(tmp_path):
