@@ -4,11 +4,10 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-import tzlocal
 from kombu import Queue
 
 from versus.core import home
-from versus.core.config import ConfigError, config, postgres
+from versus.core.config import config, machine_zone, postgres
 
 _config = config()
 _postgres = postgres()
@@ -83,11 +82,8 @@ WHITENOISE_USE_FINDERS = True
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
 LOCALE_PATHS = [Path(__file__).parent / "locale"]
-try:
-    # Django exports this as TZ, so it has to be the machine's: jobs default to it.
-    TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
-except (LookupError, ValueError) as error:
-    raise ConfigError(f"TZ is wrong: set it to a name such as America/Caracas. {error}") from None
+# Django exports this as TZ, so it has to be the machine's: jobs default to it.
+TIME_ZONE = machine_zone()
 
 # Database
 

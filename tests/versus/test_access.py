@@ -47,7 +47,7 @@ MODELS = {
     "core_alert": (ADMINS, NOBODY, NOBODY, NOBODY),
     **{f"django_celery_beat_{n}schedule": (ADMINS,) * 4 for n in ("crontab", "interval", "clocked")},
     "django_celery_beat_periodictask": (ADMINS,) * 4,
-    "questions_question": (MODERATORS, NOBODY, MODERATORS, NOBODY),
+    "questions_question": RECORD,  # Changed only by decisions, never by Django's form.
     **dict.fromkeys(["questions_decision", "spiders_spider", "spiders_spiderrun"], RECORD),
     **dict.fromkeys(["scheduling_job", "scheduling_reading", "scheduling_jobrun"], RECORD),
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from pydantic_settings import BaseSettings
 
+from questions.models import Question
 from tests.conftest import PASSWORD
 
 ROOT = Path(__file__).parents[2]
@@ -27,7 +28,7 @@ def run_example(page, cwd, **env):
 
 def test_the_api_example(populated, user, live_server, tmp_path):
     user("ADMIN")
-    type(populated.question).objects.update(status="PENDING_REVIEW")
+    Question.objects.update(status="PENDING_REVIEW")
     said = run_example("docs/api.md", tmp_path, VERSUS=live_server.url, PASSWORD=PASSWORD).stdout
     assert str(populated.question.pk) in said
 
@@ -47,8 +48,6 @@ def test_links(page):
 
 
 def test_every_setting_is_in_the_manual():
-    import questions.conf
-    import scheduling.conf
     import spiders.conf  # noqa: F401
 
     manual = "".join(page.read_text() for page in PAGES)

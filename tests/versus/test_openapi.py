@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from schemathesis import checks
 from schemathesis.specs.openapi import checks as openapi
 
+from questions.models import Question
 from versus.core import tokens
 
 CHECKS = [
@@ -26,6 +27,7 @@ def test_every_operation_answers_as_described(populated, live_server, user):
     schema = schemathesis.openapi.from_url(f"{live_server.url}/api/schema")
     admin, answered = user("ADMIN"), set()
     for operation in (result.ok() for result in schema.get_all_operations()):
+        Question.objects.update(status="ACTIVE")  # Whatever the last operation decided.
         known = {"name": "rivers" if "spiders" in operation.path else "rates", "day": "2026-10-06"}
         known["id"] = str((populated.run if "spiders" in operation.path else populated.question).pk)
         cases = st.one_of(

@@ -20,10 +20,12 @@ from versus.core.models import Role, User
 
 
 class UserSerializer(serializers.ModelSerializer):
+    email = serializers.CharField(read_only=True, help_text="Empty if the user has none.")
+
     class Meta:
         model = User
         fields = ["id", "username", "email", "role"]
-        read_only_fields = fields
+        read_only_fields = ["username", "role"]
 
 
 class CredentialsSerializer(serializers.Serializer):

@@ -1,13 +1,17 @@
 """The settings that come from the environment. Importing this does not load Django."""
 
+import functools
 import os
 from pathlib import Path
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self, TypeVar, cast
+from zoneinfo import ZoneInfo
 
+import tzlocal
 from pydantic import Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 DEFAULT_SCHEDULE = Path("config/schedule.json")
+_PREFIXES = ("VERSUS_", "DB_", "REDIS_URL", "SCRAPER_DIR")
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
 
@@ -28,12 +32,12 @@ class Postgres(BaseSettings):
 
 
 class Config(BaseSettings):
-    """`VERSUS_*`, and the two variables that go by another name."""
+    """`VERSUS_*`, and the variables that go by another name."""
 
     model_config = SettingsConfigDict(env_prefix="VERSUS_", env_ignore_empty=True)
 
     home: Path = Path("~/.versus")
-    schedule: Path = DEFAULT_SCHEDULE
+    schedule_as_given: Path | None = Field(None, validation_alias="VERSUS_SCHEDULE")
     scraper_dir: Path | None = Field(None, validation_alias="SCRAPER_DIR")
     redis_url: str | None = Field(None, validation_alias="REDIS_URL", repr=False)
 
@@ -79,12 +83,15 @@ class Config(BaseSettings):
         self.home = self.home.expanduser().absolute()
         if self.scraper_dir:
             self.scraper_dir = self.scraper_dir.expanduser().absolute()
-        folders = [self.home, Path.cwd()]
-        if "schedule" not in self.model_fields_set:
-            folders.append(_CHECKOUT)
-        places = [folder / self.schedule.expanduser() for folder in folders]
-        self.schedule = next((place for place in places if place.exists()), places[0])
         return self
+
+    @property
+    def schedule(self) -> Path:
+        """The schedule file, in the first of its places that has it; else where the home would."""
+        given = self.schedule_as_given
+        folders = [self.home, Path.cwd()] if given else [self.home, Path.cwd(), _CHECKOUT]
+        places = [folder / (given or DEFAULT_SCHEDULE).expanduser() for folder in folders]
+        return next((place for place in places if place.exists()), places[0])
 
     def paths_for_child(self) -> dict[str, str]:
         """The paths as absolute ones, for a process that runs in another folder."""
@@ -97,6 +104,13 @@ S = TypeVar("S", bound=BaseSettings)
 
 def read(kind: type[S]) -> S:
     """Read a group of settings, naming the variable (never its value) when one is wrong."""
+    ours = tuple((name, os.environ[name]) for name in os.environ if name.startswith(_PREFIXES))
+    return cast(S, _read(kind, ours))
+
+
+@functools.lru_cache(maxsize=16)
+def _read(kind: type[BaseSettings], variables: object) -> BaseSettings:
+    """Every heartbeat asks, and pydantic is slow to answer. `variables` is only the cache's key."""
     try:
         return kind()
     except ValidationError as error:
@@ -118,3 +132,13 @@ def postgres() -> Postgres | None:
     """The PostgreSQL server, or None where the embedded SQLite is meant."""
     chosen = any(os.environ.get(f"DB_{field.upper()}") for field in Postgres.model_fields)
     return read(Postgres) if chosen else None
+
+
+def machine_zone() -> str:
+    """The name of this machine's time zone. A misspelt TZ must not quietly move every window."""
+    given = os.environ.get("TZ", "").lstrip(":")
+    try:
+        name = given if given and not given.startswith("/") else tzlocal.get_localzone_name() or "UTC"
+        return ZoneInfo(name).key
+    except (LookupError, ValueError, OSError) as error:
+        raise ConfigError(f"TZ is wrong: set it to a name such as America/Caracas. {error}") from None
