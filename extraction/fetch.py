@@ -45,11 +45,6 @@ def load(source: str | Path, options: FetchOptions | None = None, browser: bool 
     return _run(render(url, options))
 
 
-def robots_allows(url: str, options: FetchOptions | None = None) -> bool:
-    """Whether the site's robots.txt lets us visit a URL."""
-    return robots_permit(load_robots(url, options), url)
-
-
 def load_robots(url: str, options: FetchOptions | None = None) -> str:
     """The robots.txt of a URL's site; empty if it has none.
 

@@ -11,7 +11,7 @@ import pytest
 import trustme
 
 from extraction.addresses import Boundary, Zone
-from extraction.fetch import load, robots_allows
+from extraction.fetch import load, load_robots, robots_permit
 from extraction.markup import parse_html, visible_text
 from extraction.page import MAX_PAGE_BYTES, FetchError, FetchOptions, LimitError
 from extraction.transfer import tls_context
@@ -238,6 +238,9 @@ def test_a_proxys_password_is_in_no_error(site, proxy, scheme, cause):
 
 
 def test_robots_txt(site):
+    def robots_allows(url):
+        return robots_permit(load_robots(url), url)
+
     assert robots_allows(site.url("/private"))
     rules = "User-agent: versus\r\nDisallow: /private\r\n\r\nUser-agent: *\r\nDisallow: /\r\n"
     site.pages["/robots.txt"] = rules.encode("utf-8-sig")
