@@ -254,6 +254,9 @@ LOGGING = {
         "django.request": {"level": "ERROR"},
         # Apprise may log an address, and with it a secret.
         "apprise": {"level": "CRITICAL"},
-        **{name: {"level": "WARNING"} for name in ("axes", "celery", "django_celery_beat", "httpx", "httpx2", "kombu")},
+        **{
+            name: {"level": "WARNING"}
+            for name in ("axes", "celery", "django_celery_beat", "httpx", "httpx2", "kombu")
+        },
     },
 }
