@@ -13,9 +13,8 @@ from extraction.scene import Scene
 BAR = 0.8
 """The confidence below which a reading is unsure."""
 
-_LEAST_VOTE = 0.1
-"""Even a model that rules a value out is wrong this often."""
-_VOTE_FOR_NOTHING = 0.2
+_LEAST_TRUST = 0.2
+_VOTE_FOR_NOTHING = 0.3
 _ALTERNATIVES = 5
 
 
@@ -35,12 +34,12 @@ def say_of(billions: float | None) -> float:
     """The power to which the model's odds are raised. A small model tips a close call; a large one overturns."""
     if billions is None:
         return 1.0
-    return 0.2 if billions < 1 else 0.6 if billions < 3 else 1.2 if billions < 12 else 2.0
+    return 0.2 if billions < 1 else 0.7 if billions < 3 else 1.2 if billions < 12 else 2.0
 
 
 def decide(
     ranked: Mapping[Want, Sequence[Option]],
-    votes: Mapping[Want, Mapping[Option, float]],
+    votes: Mapping[Want, Mapping[Option | None, float]],
     say: float,
     scene: Scene,
     prompt: str,
@@ -67,7 +66,7 @@ def _same_place(*verdicts: Verdict) -> bool:
 def _verdict(
     want: Want,
     options: Sequence[Option],
-    votes: Mapping[Option, float],
+    votes: Mapping[Option | None, float],
     say: float,
     scene: Scene,
     prompt: str,
@@ -97,19 +96,22 @@ def _verdict(
 
 
 def _weigh(
-    want: Want, options: Sequence[Option], votes: Mapping[Option, float], say: float
+    want: Want, options: Sequence[Option], votes: Mapping[Option | None, float], say: float
 ) -> tuple[list[tuple[Option, float]], float]:
     """Each option's confidence, highest first, and the confidence that none of them is right."""
     chances = [option.chance * doubts.support(want, option) for option in options]
     # A model that was asked nothing, or answered with what is not on the page, has no say.
     say = say if any(votes.values()) else 0.0
-    weights = [
-        chance * (votes.get(o, 0.0) + _LEAST_VOTE) ** say for o, chance in zip(options, chances, strict=True)
-    ]
-    nothing = max(0.0, 1 - sum(chances)) * (_VOTE_FOR_NOTHING + _LEAST_VOTE) ** say
+    weights = [chance * _trust(votes.get(o, 0.0)) ** say for o, chance in zip(options, chances, strict=True)]
+    nothing = max(0.0, 1 - sum(chances)) * _trust(max(votes.get(None, 0.0), _VOTE_FOR_NOTHING)) ** say
     total = sum(weights) + nothing
     weighed = zip(options, (weight / total for weight in weights), strict=True)
     return sorted(weighed, key=lambda pair: -pair[1]), nothing / total
+
+
+def _trust(vote: float) -> float:
+    """A small model is usually right when it is sure, and little better than chance when it hesitates."""
+    return _LEAST_TRUST + vote**2
 
 
 def _named(option: Option) -> str:

@@ -53,7 +53,14 @@ def _support(want: Want, place: Rated) -> float:
     paraphrased = any(s >= HINT and cue.weight == CLAUSE and not cue.is_generic for cue, s in pairs)
     if not any(found[cue] for cue in named) and not paraphrased:
         return 0.9 if not missing and any(s >= HINT for _, s in pairs) else 0.4
-    if missing and (signs.get("stray words") or any(cue.term.is_known for cue in missing)):
+    stranger = any(
+        cue.is_name and cue.weight >= CLAUSE and not (s or cue.term.is_known) for cue, s in pairs
+    ) and bool(place.candidate.column)
+    if stranger and not any(cue.is_name and s >= HINT for cue, s in pairs if not cue.is_entity):
+        return 0.75
+    if missing and (
+        signs.get("stray words") or (not paraphrased and any(cue.term.is_known for cue in missing))
+    ):
         return 0.75
     return 1.0
 
@@ -102,13 +109,18 @@ def absence(want: Want, options: Sequence[Option], scene: Scene) -> float:
     return 0.0
 
 
+def has_no_trace(want: Want, options: Sequence[Option], scene: Scene) -> bool:
+    """Whether a field that was absent from an earlier page shows no sign of being on this one."""
+    return bool(absence(want, options, scene)) or all(support(want, option) < 0.5 for option in options[:30])
+
+
 def doubt(want: Want, option: Option, scene: Scene, prompt: str) -> str:
     if isinstance(option, ListOption):
         return _about_list(want, option, prompt)
-    return _about_subject(want, option.best, scene) or _about_figure(want, option.best)
+    return about_subject(want, option.best, scene) or _about_figure(want, option.best)
 
 
-def _about_subject(want: Want, best: Rated, scene: Scene) -> str:
+def about_subject(want: Want, best: Rated, scene: Scene) -> str:
     candidate = best.candidate
     if best.signs.get("contradiction", 0) >= 0.6:
         return f"{candidate.quote!r} is labelled {candidate.caption!r}, which is not what was asked for"

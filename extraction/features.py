@@ -24,8 +24,8 @@ WEIGHTS: Signs = {
     # The place
     "marginal": -2.5,
     "prose": -1.5,
-    "unchosen row": -1.5,
-    "latest row": 3.5,
+    "unchosen row": -2.5,
+    "default row": -1.0,
     "stale": -2.5,
     "struck": -4.0,
     "large type": 1.2,
@@ -55,7 +55,7 @@ def _concepts(names: str) -> frozenset[str]:
 
 # A label with one of these is about something else, unless the prompt has it too.
 _OTHER_SORTS = _concepts(
-    "discount shipping instalment change previous next feels deal:regular phone birth new"
+    "discount shipping instalment change previous next feels deal:regular phone birth new presale"
 )
 _OTHER_SECTIONS = _concepts("extreme:mean previous when:yesterday when:tomorrow next")
 # Words that most labels could carry without meaning anything else.
@@ -120,7 +120,10 @@ def _wording(want: Want, candidate: Candidate, zones: Zones) -> Signs:
 def strays(words: tuple[Term, ...], want: Want) -> list[Term]:
     """The words of a label that the prompt does not account for."""
     unasked = (
-        t for t in words if t.keys.isdisjoint(want.firm_keys if t.is_known else want.keys) and len(t.word) > 1
+        t
+        for t in words
+        if t.keys.isdisjoint(want.firm_keys if t.is_known else want.keys)
+        and (len(t.word) > 1 or t.word == "#")
     )
     return [
         t
@@ -183,18 +186,24 @@ def row_match(want: Want, candidate: Candidate, scene: Scene) -> float:
     )
 
 
+def is_default_row(want: Want, zones: Zones) -> bool:
+    """In a series the latest value is meant, unless the prompt says which."""
+    says_which = want.names_a_period or want.asks("first", "second", "third", weight=SHARED)
+    return {"@latest", "@timeline"} <= zones.standing and not says_which
+
+
 def _place(want: Want, candidate: Candidate, zones: Zones, scene: Scene) -> Signs:
     if candidate.line is None:
         return {}
     record = scene.listed_in(candidate)
     among_others = record is not None and len(record.group.records) > 1 and not record.is_total
-    picks_a_row = want.names_a_period or want.asks("first", "second", "third", weight=SHARED)
-    latest = {"@latest", "@timeline"} <= zones.standing
+    chosen = is_default_row(want, zones) or row_match(want, candidate, scene) or scene.is_subject(candidate)
     return {
         "marginal": float(scene.is_marginal(candidate)),
-        "prose": min(1.0, max(0.0, (len(candidate.line.text) - len(candidate.quote) - 50) / 100)),
-        "unchosen row": float(among_others and not latest and not row_match(want, candidate, scene)),
-        "latest row": float(latest and not picks_a_row and want.keys.isdisjoint(zones.standing)),
+        "prose": (candidate.form != "tail")
+        * min(1.0, max(0.0, (len(candidate.line.text) - len(candidate.quote) - 50) / 100)),
+        "unchosen row": float(among_others and not chosen),
+        "default row": float(among_others and chosen and not row_match(want, candidate, scene)),
         "stale": 0.0
         if want.names_a_period or candidate.kind is not Kind.NUMBER
         else scene.staleness(candidate),

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lxml.html import HtmlElement
 
@@ -14,7 +14,7 @@ from extraction.outline import Outline, Span, has_words
 _LONGEST_RECORD = 1500
 _TABLE_PARTS = frozenset(["table", "thead", "tbody", "tfoot", "tr"])
 _FIGURE = re.compile(
-    r"\W{0,3}(?:(?:[A-Z]{1,3}|Bs|Rp|Rs|Gs|kr|Fr)\W{1,2})?\d[\d\s.,'’/:+−-]*(?:\W{0,2}[^\W\d]{1,5}){0,2}\W{0,3}"
+    r"\W{0,3}(?:(?:[A-Z]{1,3}|Bs|Rp|Rs|Gs|kr|Fr)\W{1,2})?\d[\d\s.,'’/:+−-]*(?:\W{0,2}(?:[^\W\d]{1,5}|(?i:[mb]il[lih]\w+))){0,2}\W{0,3}"
 )
 
 
@@ -101,6 +101,8 @@ def _table_of(part: HtmlElement) -> HtmlElement | None:
 
 
 def _from_table(table: tables.Table, outline: Outline) -> Group:
+    if _is_fact_sheet(table):
+        table = replace(table, header_rows=(), rows=(*table.header_rows, *table.rows))
     group = Group(
         table.element, table.caption, True, bool(table.header_rows), span=outline.spans[table.element]
     )
@@ -121,6 +123,14 @@ def _from_table(table: tables.Table, outline: Outline) -> Group:
             Record(group, len(group.records), outline.spans[row.element], cells, row.section, is_total)
         )
     return group
+
+
+def _is_fact_sheet(table: tables.Table) -> bool:
+    """Two columns with no header cells, whose figures are each in another unit: the first row is a fact too."""
+    if table.width != 2 or not table.header_rows or table.header_rows[-1].cells[1].is_header:
+        return False
+    units = {re.sub(r"[\d\W]", "", row.cells[1].text) for row in table.rows}
+    return len(units) > max(1, len(table.rows) / 2)
 
 
 def _header(table: tables.Table, column: int) -> tuple[str, ...]:

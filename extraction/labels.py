@@ -164,6 +164,8 @@ def text_label(line: Line, outline: Outline) -> str:
 def parallel_labels(header: str, count: int) -> list[str]:
     """`Low / High` over `5 / 20` gives each figure its own half."""
     parts = _PARALLEL.split(re.sub(r"\([^()]*\)", "", header).strip())
+    if len(parts) == 1 and (bracketed := re.fullmatch(r"(.+?) \(([^()]+)\)", header)):
+        parts = [bracketed[1].split()[-1], bracketed[2]]
     return parts if len(parts) == count and all(map(has_words, parts)) else []
 
 

@@ -12,10 +12,11 @@ from extraction.candidate import Candidate
 from extraction.dates import find_dates
 from extraction.groups import node_name
 from extraction.outline import has_words
-from extraction.plan import Want
+from extraction.plan import CLAUSE, SHARED, Want
 from extraction.scene import Scene
+from extraction.schema import Kind
 from extraction.standing import ORDINALS, period
-from extraction.words import plain_words
+from extraction.words import plain_words, terms
 
 _PATH_LENGTH = 5
 
@@ -34,6 +35,8 @@ class Locator:
     position: str = ""
     """Which of how many like figures in its line or in a row with no headers."""
     section: list[str] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    """The words of the section that the prompt asked for."""
     needs_section: bool = False
     tags: str = ""
     classes: str = ""
@@ -110,10 +113,15 @@ def describe(
     zones = scene.zones(candidate)
     tags, classes = paths(candidate)
     row, standing = _row_and_standing(candidate, want, scene)
-    named = (
-        not (zones.label | zones.column | zones.suffix).isdisjoint(want.keys)
-        and candidate.form != "statement"
-    )
+    named = not (zones.label | zones.column | zones.suffix).isdisjoint(want.keys)
+    # The line above a price or a title is often the product's name, which is no label on the next product's page.
+    firm = (
+        candidate.kind is not Kind.TEXT
+        and bool(candidate.label)
+        and not candidate.loose
+        and not candidate.line.headings[:1] == (candidate.label,)
+    ) or candidate.form == "tail"
+    named = (named or firm) and candidate.form != "statement"
     if not (named or row or standing or candidate.column) and (by_place or not _label(candidate)):
         return _proven(
             Locator(_shape(candidate), tags=tags, classes=classes, unlabelled=True), candidate, pool, scene
@@ -122,28 +130,17 @@ def describe(
     label = "" if (standing or row) and not named and by_place else _label(candidate)
     column = "*" if dated_column else signature(candidate.column)
     titles = sections(candidate, scene)
-    asked = [
-        title
-        for title in titles
-        if not scene.keys(title).isdisjoint(want.keys - zones.label - zones.column - zones.row)
-    ]
+    unexplained = want.keys - zones.label - zones.column - zones.row
+    asked = sorted({term.word for title in titles for term in terms(title) if term.keys & unexplained})
     position = _position(candidate, scene)
     locator = Locator(
-        _shape(candidate),
-        "",
-        label,
-        column,
-        row,
-        standing,
-        position,
-        asked or titles,
-        bool(asked),
-        tags,
-        classes,
+        _shape(candidate), "", label, column, row, standing, position, titles, asked, False, tags, classes
     )
     # Twins in other sections must stay told apart even on a day when their values agree, or one is missing.
-    if len(_matches(replace(locator, needs_section=False, tags=""), pool, scene)) > 1:
-        locator = replace(locator, section=titles, needs_section=True)
+    if any(
+        sections(twin, scene) != titles for twin in _matches(replace(locator, tags="", words=[]), pool, scene)
+    ):
+        locator = replace(locator, needs_section=True)
     return _proven(locator, candidate, pool, scene)
 
 
@@ -151,19 +148,31 @@ def _row_and_standing(candidate: Candidate, want: Want, scene: Scene) -> tuple[l
     zones = scene.zones(candidate)
     names = [name for name in candidate.row.split(" · ") if name]
     own = zones.label | zones.column
-    asked = [name for name in names if not scene.keys(name).isdisjoint(want.keys - own)]
+    asked = [name for name in names if not scene.keys(name).isdisjoint(want.firm_keys - own)]
     days = [name for name in asked if period(name, scene.document.order)]
     marks = scene.marks(candidate)
-    standing = next((mark for mark in (*ORDINALS, "last") if mark in marks and want.asks(mark, weight=0)), "")
+    standing = next(
+        (mark for mark in (*ORDINALS, "last") if mark in marks and want.asks(mark, weight=SHARED)), ""
+    )
+    if standing and want.asks(standing, weight=CLAUSE):
+        asked = [name for name in asked if not scene.keys(name).isdisjoint(want.own_keys)]
     if "latest" in marks and "dated" in marks and not days and not want.names_a_period:
         standing = standing if standing in ORDINALS else "latest"
-    elif not standing and "first" in marks and want.asks("latest", "last", weight=0) and not asked:
+    elif not standing and "first" in marks and want.asks("latest", "last", weight=SHARED) and not asked:
         standing = "first"
     if not asked and not standing and (marks or candidate.column):
         asked = [next((name for name in names if has_words(name)), names[0])] if names else []
     if standing == "latest" and period(candidate.column, scene.document.order) and not asked:
         asked = names[:1]
-    return [signature(name) for name in asked], standing
+    return [_row_signature(name, want) for name in asked], standing
+
+
+def _row_signature(name: str, want: Want) -> str:
+    """A row that was chosen by its weekday is known by that alone: next Sunday has another date."""
+    weekday = next(
+        (term for term in terms(name) if term.of_family("weekday") and term.keys & want.keys), None
+    )
+    return weekday.word if weekday and not any(cue.term.is_number for cue in want.cues) else signature(name)
 
 
 def _proven(
@@ -175,6 +184,16 @@ def _proven(
     return replace(locator, twins=[found.index(candidate), len(found)]) if len(found) > 1 else locator
 
 
+def find_alike(locator: Locator, pool: Iterable[Candidate]) -> list[Candidate]:
+    """For a place with no label, all that are built much the same. Something else must choose among them."""
+
+    def alike(candidate: Candidate) -> bool:
+        tags, classes = paths(candidate)
+        return tags == locator.tags or classes.split("/")[:2] == locator.classes.split("/")[:2]
+
+    return [c for c in pool if c.line and _shape(c) == locator.shape and alike(c)]
+
+
 def find(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Candidate]:
     """The candidates that answer to a locator. More than one value among them means that the page has changed."""
     found = _matches(locator, pool, scene)
@@ -182,7 +201,7 @@ def find(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Cand
         return found
     index, count = locator.twins
     # With one twin gone, there is no telling which is left.
-    return [found[index]] if len(found) == count else found if locator.unlabelled else []
+    return [found[index]] if len(found) == count else []
 
 
 def _matches(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Candidate]:
@@ -194,12 +213,18 @@ def _matches(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[
     return [c for c in alike if _labelled_alike(locator, c, scene) and _placed_alike(locator, c, scene)]
 
 
+def _row_signatures(candidate: Candidate) -> set[str]:
+    names = candidate.row.split(" · ")
+    days = (name for name in names if re.fullmatch(r"\w+\.? \d\d?", name) or find_dates(name))
+    return {signature(name) for name in names} | {plain_words(name)[0] for name in days}
+
+
 def _labelled_alike(locator: Locator, candidate: Candidate, scene: Scene) -> bool:
     if locator.column != "*" and signature(candidate.column) != locator.column:
         return False
     if locator.label and _label(candidate) != locator.label:
         return False
-    if locator.row and not set(locator.row) <= {signature(name) for name in candidate.row.split(" · ")}:
+    if locator.row and not set(locator.row) <= _row_signatures(candidate):
         return False
     if locator.standing and locator.standing not in scene.marks(candidate):
         return False
@@ -212,19 +237,12 @@ def _labelled_alike(locator: Locator, candidate: Candidate, scene: Scene) -> boo
 
 def _placed_alike(locator: Locator, candidate: Candidate, scene: Scene) -> bool:
     titles = sections(candidate, scene)
+    if not set(locator.words) <= {term.word for title in titles for term in terms(title)}:
+        return False
+    if titles == locator.section or not locator.tags:
+        return True
     if locator.needs_section:
-        return set(locator.section) <= set(titles) and (bool(locator.section) or not titles)
-    return (
-        not locator.tags
-        or titles == locator.section
-        or (
-            paths(candidate)[0] == locator.tags
-            and not scene.is_marginal(candidate)
-            and _may_vary(locator, titles)
-        )
-    )
-
-
-def _may_vary(locator: Locator, titles: list[str]) -> bool:
-    """Under another title a table may be another table, while a lone label keeps its meaning."""
-    return not locator.column or not set(titles).isdisjoint(locator.section)
+        return False
+    # Under a wholly different title a table may be another table, while a lone label keeps its meaning.
+    related = not locator.column or bool(locator.words) or not set(titles).isdisjoint(locator.section)
+    return related and paths(candidate)[0] == locator.tags

@@ -9,7 +9,7 @@ from extraction.dates import DateOrder, find_dates
 from extraction.fitting import Unit
 from extraction.prompts import clauses, is_unit
 from extraction.schema import Field, Kind
-from extraction.words import Term, currency_codes, keys, mentions, plain_words, split_identifier, terms
+from extraction.words import Term, currency_codes, fold, keys, mentions, plain_words, split_identifier, terms
 
 NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
 """A cue's weight, by where it was found."""
@@ -44,7 +44,7 @@ class Cue:
 
     @property
     def is_name(self) -> bool:
-        return self.weight > UNIT and self.term.capitalised and (self.is_entity or not self.term.is_known)
+        return self.weight > UNIT and self.term.capitalised
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,31 +117,61 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
     names = [_name_terms(field, prompt) for field in fields]
     own = _align(names, [terms(part) for part in parts])
     wants = []
-    for index, field in enumerate(fields):
-        mine = _keys(names[index])
-        theirs = _keys([term for name in names for term in name if not term.keys & mine])
-        cues = [Cue(term, NAME) for term in names[index]]
-        cues += _cues(field.description, CLAUSE)
-        clause = "" if own[index] is None else parts[own[index] or 0]
-        shared_clause = own.count(own[index]) > 1
-        for cue in _cues(clause, CLAUSE):
-            if cue.term.of_family("currency") and _displaced(cue, cues):
-                continue  # The "dollar" of "Aussie dollar", or the currency that the field's is quoted against.
-            if not cue.term.keys & theirs or not (shared_clause or _displaced(cue, cues)):
+    for field, name, at in zip(fields, names, own, strict=True):
+        clause = "" if at is None else parts[at]
+        others = [other for other in names if other is not name]
+        theirs = _keys([term for other in others for term in other if not term.keys & _keys(name)])
+        cues = [Cue(term, NAME) for term in name] + _cues(field.description, CLAUSE, prompt)
+        for cue in _cues(clause, CLAUSE, prompt):
+            # A second currency is the "dollar" of "Aussie dollar", or the one that the first is quoted against.
+            second_currency = cue.term.of_family("currency") and _displaced(cue, cues)
+            if not second_currency and not (
+                cue.term.keys & theirs and (own.count(at) > 1 or _displaced(cue, cues))
+            ):
                 cues.append(cue)
-        specific = list(cues)
-        for at, part in enumerate(parts):
-            for cue in _cues(part, SHARED) if at != own[index] else ():
-                if not cue.term.keys & theirs and not (at in own and _displaced(cue, specific)):
-                    # Another field's clause lends the subject that they share, but its other words are its own.
-                    borrowed = at in own and not _narrows(cue) and cue.weight > UNIT
-                    cues.append(Cue(cue.term, BORROWED) if borrowed else cue)
+        free = [
+            cue for index, part in enumerate(parts) if index not in own for cue in _cues(part, SHARED, prompt)
+        ]
+        lent = [
+            cue
+            for index, part in enumerate(parts)
+            if index in own and index != at
+            for cue in _cues(part, SHARED, prompt)
+        ]
+        compound = _keys([term for other in others if len(other) > 1 for term in other])
+        cues += [cue for cue in free if not cue.term.keys & theirs] + _borrow(
+            lent, cues, theirs, compound, field
+        )
         merged = _merge(cues + _implied(field, cues))
-        columns = make_plan(prompt, field.columns) if field.kind is Kind.LIST else ()
         wanted = _keys([cue.term for cue in merged])
         proper = tuple(name for name in _proper_names(prompt) if all(term.keys & wanted for term in name))
+        columns = make_plan(prompt, field.columns) if field.columns else ()
         wants.append(Want(field, clause, merged, theirs - wanted, _unit(field, clause), proper, columns))
     return tuple(wants)
+
+
+def _borrow(
+    lent: list[Cue], own: list[Cue], theirs: frozenset[str], compound: frozenset[str], field: Field
+) -> list[Cue]:
+    """Other fields' clauses lend the subject that they share with this one, but not what is theirs alone."""
+    # "The price of gold and of silver": a clause with only a name in it takes the rest from its neighbour.
+    elliptical = all(_narrows(cue) and not cue.term.means("price") for cue in _merge(own))
+    has_subject = any(cue.is_entity or cue.is_name or cue.term.means(*SELECTORS) for cue in own)
+    borrowed = []
+    for cue in lent:
+        if _displaced(cue, own):
+            continue
+        if cue.term.keys & theirs:
+            subject = (
+                (cue.term.of_family("country", "weekday") or cue.is_name)
+                and not cue.term.of_family("currency")
+                and not has_subject
+            )
+            measure = elliptical and not _narrows(cue) and not cue.term.means("date", "name")
+            if not (cue.term.keys & compound and (subject or measure) and field.kind is not Kind.DATE):
+                continue
+        borrowed.append(cue if elliptical or _narrows(cue) or cue.weight == UNIT else Cue(cue.term, BORROWED))
+    return borrowed
 
 
 def spell_dates(text: str, order: DateOrder) -> str:
@@ -162,7 +192,9 @@ def _unit(field: Field, clause: str) -> Unit:
     name = split_identifier(field.name)
     said = f"{name} {field.description} {clause}"
     found = keys(said)
-    minutes = not found & {"@hours", "@seconds"} and ("@time" in found or mentions(name, "mins"))
+    minutes = not found & {"@hours", "@seconds", "@measure:km", "@measure:miles"} and (
+        "@time" in found or mentions(name, "mins")
+    )
     power = next((power for power, words in _POWERS if mentions(said, words)), 0)
     dates = field.kind is Kind.TEXT and mentions(name, "date fecha datum data")
     return Unit(minutes, power, dates)
@@ -171,28 +203,39 @@ def _unit(field: Field, clause: str) -> Unit:
 def _name_terms(field: Field, prompt: str) -> list[Term]:
     words = split_identifier(" ".join(field.path)).split()
     # A key such as `cad` is a currency code unless the prompt uses it as an ordinary word.
-    ordinary = {word for word in plain_words(prompt) if word.upper() not in prompt}
+    ordinary = {word for word in plain_words(prompt) if word.upper() not in prompt} | {"top", "all"}
     spelled = [
         w.upper() if w.upper() in currency_codes() and w.lower() not in ordinary else w.lower() for w in words
     ]
-    return list(terms(" ".join(spelled)))
+    names = _keys([term for term in terms(prompt)[1:] if term.capitalised and not term.is_known])
+    return [replace(term, capitalised=bool(term.keys & names)) for term in terms(" ".join(spelled))]
 
 
-def _cues(text: str, weight: float) -> list[Cue]:
+def _cues(text: str, weight: float, prompt: str) -> list[Cue]:
+    german = mentions(prompt, "und der wie ist von fur welche")
     found = []
-    for term in terms(text):
-        opens_sentence = (
-            text.casefold().startswith(term.word[:2]) and not text[:2].isupper() and term is terms(text)[0]
+    for index, term in enumerate(terms(text)):
+        opens_sentence = not index and fold(text).startswith(term.word) and not text[:2].isupper()
+        # Capitals mark a name, except at the start of a sentence and on every German noun.
+        word = (
+            replace(term, capitalised=False)
+            if (opens_sentence and prompt.startswith(text)) or (german and term.is_known)
+            else term
         )
-        word = replace(term, capitalised=False) if opens_sentence else term
         found.append(Cue(word, UNIT if is_unit(term, text) else weight))
     return found
 
 
 def _implied(field: Field, cues: list[Cue]) -> list[Cue]:
-    """A number named after a currency is its rate."""
+    """A number named after a currency is its rate, and an area may show only by its unit."""
     if field.kind in (Kind.TEXT, Kind.DATE, Kind.BOOLEAN, Kind.LIST):
         return []
+    if any(cue.term.means("price") and cue.weight == NAME for cue in cues) and any(
+        cue.term.means("value", "rate") and cue.weight == CLAUSE for cue in cues
+    ):
+        return [Cue(Term("price", frozenset(["@price", "@value", "@rate"])), CLAUSE)]
+    if any(cue.term.means("area") and cue.weight == NAME for cue in cues):
+        return [Cue(terms("m2")[0], SHARED)]
     if (
         any(cue.term.of_family("currency") and cue.weight == NAME for cue in cues)
         and sum(cue.weight == NAME for cue in cues) == 1

@@ -97,14 +97,7 @@ def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
         _pass_over(siblings, [_row_fit(want, entry.candidate, scene) for entry in siblings])
         _mark_extreme(want, siblings, scene)
     for siblings in rows.values():
-        places = (scene.zones(entry.candidate) for entry in siblings)
-        _pass_over(
-            siblings,
-            [
-                sum(c.weight for c in want.cues if c.term.keys & (z.column | z.label | z.suffix))
-                for z in places
-            ],
-        )
+        _pass_over(siblings, [_column_fit(want, entry.candidate, scene) for entry in siblings])
     for entry in rated:
         entry.score = features.score(entry.signs)
 
@@ -113,7 +106,15 @@ def _row_fit(want: Want, candidate: Candidate, scene: Scene) -> float:
     """Of two rows that both have the name, the one with nothing added to it is meant: Bitcoin, not Bitcoin Cash."""
     named = [text for text in candidate.row.split(" · ") if not keys(text).isdisjoint(want.keys)]
     added = min((len(features.strays(terms(text), want)) for text in named), default=0)
-    return features.row_match(want, candidate, scene) - 0.12 * min(added, 3)
+    default = features.is_default_row(want, scene.zones(candidate)) or scene.is_subject(candidate)
+    return features.row_match(want, candidate, scene) - 0.12 * min(added, 3) + 0.42 * default
+
+
+def _column_fit(want: Want, candidate: Candidate, scene: Scene) -> float:
+    zones = scene.zones(candidate)
+    own = zones.column | zones.label | zones.suffix
+    latest = features.is_default_row(want, zones)
+    return sum(cue.weight for cue in want.cues if cue.term.keys & own) + 0.42 * latest
 
 
 def _pass_over(siblings: list[Rated], fits: list[float]) -> None:
@@ -140,13 +141,13 @@ def _mark_extreme(want: Want, siblings: list[Rated], scene: Scene) -> None:
         or any(e.strengths[index] >= HINT for e in siblings)
     ):
         return
-    if not any(entry.signs.get("passed over") for entry in siblings):
+    if len({features.row_match(want, entry.candidate, scene) for entry in siblings}) == 1:
+        for entry in siblings:
+            entry.signs["passed over"] = 0.0
         (min if lowest else max)(rivals, key=lambda entry: entry.value).signs |= {
             "the extreme": 1.0,
             "unchosen row": 0.0,
         }
-        for entry in rivals:
-            entry.signs["latest row"] = 0.0
 
 
 def _weigh_company(entry: Rated, anchors: list[tuple[Want, Option]], others: int, scene: Scene) -> None:

@@ -9,10 +9,9 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from extraction import locators
+from extraction import doubts, locators
 from extraction.candidate import Candidate
 from extraction.deciding import BAR, Verdict
-from extraction.doubts import absence
 from extraction.fitting import Unit, fit, identity, pool, same, within_limits
 from extraction.lists import ListOption
 from extraction.locators import Locator
@@ -24,6 +23,7 @@ from extraction.sheets import Sheet, find_sheets, records_of
 
 FORMAT_VERSION = 1
 CONFIDENCE = 0.99
+_VOUCHES = 0.7
 
 
 class Misfit(Exception):
@@ -210,43 +210,48 @@ class Replay:
         return {want.field: (want, options) for want, options in rank(wants, self._scene).items()}
 
     def _absent(self, item: Field, step: Step) -> Verdict:
-        if item.kind is not Kind.LIST:
-            want, options = self._ranked[item]
-            if absence(want, options, self._scene):
-                return Verdict(None, BAR)
-        raise Misfit(f"{item.name} was absent, and may now be there")
+        if item.kind is Kind.LIST or not doubts.has_no_trace(*self._ranked[item], self._scene):
+            raise Misfit(f"{item.name} was absent, and may now be there")
+        return Verdict(None, BAR)
 
     def _value(self, item: Field, step: Step) -> Verdict:
         unit = step.units[0]
         candidates = pool(self._scene.document, item, unit)
-        found = [(place, c) for place in step.locators for c in locators.find(place, candidates, self._scene)]
-        read = [(c, fit(self._settle(c, step, item), item, unit)) for _, c in found]
         labelled = any(not (place.unlabelled or place.key) for place in step.locators)
-        if labelled and not any(c.line for _, c in found):
-            read = []  # Embedded data goes stale unnoticed; it confirms a label but does not replace one.
-        if step.ranked_first and not labelled and read:
-            _, options = self._ranked[item]
-            read = [
-                pair
-                for pair in read
-                if options and options[0].chance > 0.5 and same(pair[1], options[0].value)
-            ]
-        values = {identity(value) for _, value in read}
-        if len(values) != 1 or None in values:
-            raise Misfit(
-                f"{item.name} {'now has several values' if len(values) > 1 else 'is no longer where it was'}"
-            )
-        candidate, value = read[0]
-        if (
-            value == 0
-            and not step.zero
-            and candidate.number
-            and not candidate.number.digits.isdigit()
-            and not candidate.number.percent
-        ):
+        if step.ranked_first and not labelled:
+            found = self._vouched_for(item, step, candidates)
+        else:
+            found = [c for place in step.locators for c in locators.find(place, candidates, self._scene)]
+        if labelled and not any(candidate.line for candidate in found):
+            found = []  # Embedded data goes stale unnoticed; it confirms a label but does not replace one.
+        values = [fit(self._settle(candidate, step, item), item, unit) for candidate in found]
+        if len(set(map(identity, values))) > 1:
+            raise Misfit(f"{item.name} now has several values")
+        if not values or values[0] is None:
+            raise Misfit(f"{item.name} is no longer where it was")
+        if found[0].number and doubts.is_placeholder(found[0].number) and not step.zero:
             raise Misfit(f"{item.name} is zero, which may be a placeholder")
-        rated = Rated(candidate, value, [], {}, 0.0)
-        return Verdict(Option(value, rated, (rated,), 0.0, 1.0), CONFIDENCE)
+        return _replayed(found[0], values[0])
+
+    def _vouched_for(self, item: Field, step: Step, candidates: list[Candidate]) -> list[Candidate]:
+        """A place with no label proves little, so the ranker must choose the same value again."""
+        want, options = self._ranked[item]
+        if (
+            not options
+            or options[0].chance < _VOUCHES
+            or doubts.about_subject(want, options[0].best, self._scene)
+        ):
+            return []
+        found = [
+            candidate
+            for place in step.locators
+            for candidate in (
+                locators.find(place, candidates, self._scene)
+                if place.key
+                else locators.find_alike(place, candidates)
+            )
+        ]
+        return [c for c in found if any(place.candidate is c for place in options[0].places)]
 
     def _settle(self, candidate: Candidate, step: Step, item: Field) -> Candidate:
         if not candidate.ambiguity:
@@ -272,5 +277,13 @@ class Replay:
         value, cells = found[index]
         if any(self._settle(cell, step, item) is not cell for cell in cells):
             raise Misfit(f"{item.name} has become ambiguous")
-        rated = Rated(cells[0], value, [], {}, 0.0)
-        return Verdict(Option(value, rated, (rated,), 0.0, 1.0), CONFIDENCE)
+        if (numbers := [cell.number for cell in cells if cell.number]) and all(
+            map(doubts.is_placeholder, numbers)
+        ):
+            raise Misfit(f"every figure of {item.name} is zero, which may be a placeholder")
+        return _replayed(cells[0], value)
+
+
+def _replayed(candidate: Candidate, value: Any) -> Verdict:
+    rated = Rated(candidate, value, [], {}, 0.0)
+    return Verdict(Option(value, rated, (rated,), 0.0, 1.0), CONFIDENCE)

@@ -13,7 +13,7 @@ from extraction.candidate import Candidate
 from extraction.document import Document
 from extraction.groups import Group, Record
 from extraction.labels import can_label
-from extraction.outline import Span
+from extraction.outline import Span, has_words
 from extraction.plan import spell_dates
 from extraction.prompts import is_unit
 from extraction.schema import Kind
@@ -199,6 +199,14 @@ class Scene:
             if any(bisect_left(offsets, low) < bisect_left(offsets, high) for low, high in stretches):
                 return closeness(length)
         return 0.0
+
+    def is_subject(self, candidate: Candidate) -> bool:
+        """Whether its row is named after the page: a team's own line in the league table."""
+        names = (terms(name) for name in candidate.row.split(" · ")[:2] if has_words(name))
+        first = next(names, ())
+        return bool(first) and all(
+            term.capitalised and not term.is_known and term.keys & self.subject for term in first
+        )
 
     def is_header(self, candidate: Candidate) -> bool:
         return any(start <= candidate.start < end for start, end in self._header_spans) and not candidate.key

@@ -65,12 +65,16 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
     """Figures that are seldom values at all: years, ordinals, scales, hours of the day and parts of names."""
     text = scene.outline.text
     before, after = (
-        text[max(0, candidate.start - 8) : candidate.start],
+        text[max(0, candidate.start - 14) : candidate.start],
         text[candidate.end : candidate.end + 24],
     )
     odd = 0.5 * bool(re.match(r"[^\W\d_]{3}|[-:]\d", after))
     if number.currency and (per := _PER_UNIT.match(after)):
         odd += 0.5 * all(term.keys.isdisjoint(want.firm_keys) for term in terms(per[1]))
+    in_brackets = before.endswith("(") and re.search(r"\d", before)
+    odd += 0.6 * bool(
+        in_brackets and (scene.zones(candidate).suffix | scene.zones(candidate).label).isdisjoint(want.keys)
+    )
     if re.match(r"[^\d:=\n]{0,20}=", after) and number.value in (1, 100, 1000):
         odd += 2
     if not number.text.isdigit():

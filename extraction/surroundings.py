@@ -58,14 +58,13 @@ class Surroundings:
         first, *rest = [(cell.span, self._outline.text_of(cell.span)) for cell in row.cells]
         if not row.group.has_headers:
             rest = rest[:1] if is_figure(first[1]) else []
-        elif (
-            is_figure(first[1])
-            and not re.fullmatch(r"[#\d.º°]+", first[1])
-            and not has_words(first[1])
-            and not _DATED.fullmatch(first[1])
-        ):
-            return []  # A row of nothing but values has no name.
-        return [first, *[part for part in rest if not is_figure(part[1]) or _DATED.fullmatch(part[1])][:4]]
+        names = [
+            part
+            for part in rest
+            if (has_words(part[1]) and not is_figure(part[1])) or _DATED.fullmatch(part[1])
+        ]
+        is_key = has_words(first[1]) or _DATED.fullmatch(first[1]) or re.fullmatch(r"[#\d.º°ª]+", first[1])
+        return [first, *names[:4]] if is_key else names[:4]
 
     def _card_names(self, card: Record) -> Named:
         names: Named = []

@@ -15,7 +15,7 @@ CONCEPTS = {
         costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is vale valen worth quanto_e""",
     "rate": """rate tasa taxa tasso tassi taux kurs kurse cotizacion cotacao cotacoes quotazione quotazioni cours
         cambio cambi exchange_rate tipo_de_cambio taux_de_change wechselkurs quote satz fixing""",
-    "value": "value valor valore valeur wert amount monto montant betrag quantia level nivel cifra figure",
+    "value": "value nav valor valore valeur wert amount monto montant betrag quantia level nivel cifra figure",
     "side:buy": """buy buying buys bid purchase compra comprador compramos comprar acquisto acquista denaro achat
         acheteur ankauf kauf geldkurs""",
     "side:sell": """sell selling sells ask sale venta vendedor vendemos vender vende venda vendita lettera vente
@@ -28,7 +28,7 @@ CONCEPTS = {
     "deal:offer": """offer oferta offerta offre angebot sale special rebajado rebaja promo promocion promocional
         promotion promozione discounted scontato solde reduit reduced reduziert aktion deal ahora now agora ora
         jetzt maintenant final finale current actual atual attuale actuel aktuell aktueller""",
-    "deal:regular": """normal regular normale normaler original originale originario old was antes anterior antigo antiguo vecchio previous costaba custava preconise recommended_retail recomendado consigliato conseille
+    "deal:regular": """normal regular standard estandar normale normaler original originale originario old was antes anterior antigo antiguo vecchio previous costaba custava preconise recommended_retail recomendado consigliato conseille
         list lista listino rrp msrp uvp habitual habituel ancien avant statt vorher alter prima tachado barre
         before strike crossed compare usual pieno full_price sin_descuento sem_desconto initial precedente""",
     "discount": "discount descuento desconto sconto remise reduction rabatt save saving ahorro ahorra dto risparmi off",
@@ -52,8 +52,9 @@ CONCEPTS = {
         diferencia diferenca differenza""",
     "session:open": "open opening apertura abertura ouverture eroffnung",
     "session:close": "close closing cierre fechamento fecho chiusura cloture schluss",
-    "volume": "volume traded negociado volumen vol volumi",
-    "capitalisation": "cap capitalization capitalisation capitalizacion capitalizacao capitalizzazione",
+    "volume": "volume traded negociado handelsvolumen volumen vol volumi",
+    "capitalisation": """cap capitalization capitalisation capitalizacion capitalizacao capitalizzazione market_cap market_capitalisation
+        market_capitalization capitalizacion_bursatil marktkapitalisierung borsenwert valor_de_mercado""",
     "unit": "sol peso bolivar guarani lempira quetzal colon cordoba boliviano franc franco rupee rupiah krona shilling",
     "market": "market mercado mercato marche markt",
     "metal:gold": "gold oro ouro xau",
@@ -96,7 +97,7 @@ CONCEPTS = {
     "phone": "phone telephone tel telefono telefone telefon fax whatsapp",
     "condition": "condition status estado situacion situacao stato etat zustand sky cielo",
     # Time
-    "date": """date fecha datum data dated when cuando quando quand wann as_of as_at updated actualizado atualizado aggiornato mis_a_jour aktualisiert stand""",
+    "date": """date termin what_day que_dia fecha datum data dated when cuando quando quand wann as_of as_at updated actualizado atualizado aggiornato mis_a_jour aktualisiert stand""",
     "day": "day dia giorno giorni jour tag tage",
     "year": "year yr ano anno anni annee jahr jahre",
     "updated": """update updated modified actualizacion actualizado actualizada atualizacao atualizado aggiornamento
@@ -122,7 +123,7 @@ CONCEPTS = {
     "when:tomorrow": "tomorrow manana amanha domani demain morgen",
     "current": "current currently actual atual attuale actuel actuelle aktuell aktuelle aktuellen now ahora agora vigente",
     "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado former
-        historical historico historica storico historique archive archivo""",
+        ago hace_un hace_una ha_um anno_fa il_y_a_un vor_einem last_year historical historico historica storico historique archive archivo""",
     "next": "next upcoming proximo proxima siguiente prossimo prossima prochain prochaine nachste nachsten nachster",
     "period:daily": "daily diario diaria giornaliero quotidien taglich 24_h 24_hours 24_horas 24_ore 24_heures 24_stunden that_day last_24_hours ultimas_24_horas ultime_24_ore dernieres_24_heures letzten_24_stunden",
     "period:weekly": "weekly week semanal semana settimanale settimana hebdomadaire semaine woche wochentlich",
@@ -136,18 +137,20 @@ CONCEPTS = {
     "second": "second segundo segunda secondo seconda deuxieme zweite zweiten zweiter",
     "third": "third tercer tercero tercera terceiro terceira terzo terza troisieme dritte dritten dritter",
     "last": "last bottom colista lanterna ultimo ultima ultimi dernier derniere letzte letzten letzter letztes",
-    "latest": """latest newest recent reciente recente neueste neuesten neuester jungste""",
+    "latest": """latest most_recent newest recent reciente recente neueste neuesten neuester jungste""",
     "rank": "rank ranking position pos posicion puesto posicao posizione rang platz classement #",
     "extreme:min": """min minimum minimo minima minime minimal minimale tmin lo low lowest fewest gunstigste moins_cher meno_caro economico menor minore tiefst tief mas_bajo
         mas_baja mais_baixo piu_basso plus_bas niedrigste cheapest barato barata smallest""",
-    "extreme:max": """max maximum maximo maxima massimo massima massime maximal maximale tmax hi high highest most_expensive mas_caro mas_cara mais_caro piu_caro plus_cher teuerste mayor maior
+    "extreme:max": """max maximum maximo maxima massimo massima massime maximal maximale tmax most meisten hi high highest el_mayor la_mayor con_mayor de_mayor most_expensive mas_caro mas_cara mais_caro piu_caro plus_cher teuerste maior
         maggiore hochst hoch hochste mas_alto mas_alta mais_alto piu_alto plus_haut largest biggest""",
     "extreme:mean": """average avg mean mid middle promedio medio media moyen moyenne durchschnitt mittel mittelkurs""",
     "number": "number numero nummer num no nr nro n count cantidad quantidade quantita anzahl quantity qty",
     "height": "height tall altura estatura mide altezza hauteur taille grosse hohe altitude altitud elevation",
     "weight": "weight weigh heavy schwer peso pesa poids pese gewicht wiegt",
-    "length": "length longitud largo comprimento lunghezza longueur lange",
-    "area": "area m2 km2 sqm mq qm square_metres square_meters square_kilometres square_kilometers metros_cuadrados kilometros_cuadrados metros_quadrados metri_quadri metres_carres quadratmeter superficie surface flache extension",
+    "length": "length how_long longitud largo comprimento lunghezza longueur lange",
+    "square": """m2 km2 sqm mq qm square_metres square_meters square_kilometres square_kilometers
+        metros_cuadrados kilometros_cuadrados metros_quadrados metri_quadri metres_carres quadratmeter""",
+    "area": "area superficie surface flache extension",
     "depth": "depth profundidad profundidade profondita profondeur tiefe",
     "speed": "speed km_h kmh kph mph velocidad velocidade velocita vitesse geschwindigkeit",
     "capacity": "capacity capacidad aforo capacidade capacita capienza capacite kapazitat",
@@ -165,7 +168,9 @@ CONCEPTS = {
     "temperature": "temperature warm hot temperatura temperatur temp degree grado grau gradi degre grad °",
     "feels": "feels_like sensacion sensacao percepita ressenti ressentie gefuhlt gefuhlte",
     "humidity": "humidity humedad umidade humidade umidita humidite feuchtigkeit luftfeuchtigkeit luftfeuchte",
-    "distance": "distance mileage mile km kilometre kilometer kilometro kilometraje quilometragem distancia",
+    "distance": "distance mileage mile km kilometraje quilometragem distancia",
+    "measure:km": "km kilometre kilometer kilometro quilometro chilometri",
+    "measure:miles": "mile milla milha miglia meilen",
     "wind": "wind viento vento vent",
     "rain": """rain rainfall precip precipitation lluvia precipitacion chuva precipitacao pioggia precipitazioni pluie regen
         niederschlag""",
@@ -201,10 +206,78 @@ CONCEPTS = {
     "health:deaths": """death dead died fatality fatalities muerte muerto fallecido deceso morte obito morti decessi
         deceduti deces mort todesfalle tote""",
     "health:recovered": "recovered recovery recoveries recuperado curado guariti gueri genesene genesen",
+    # Places, firms and things
+    "mayor": "alcalde alcaldesa prefeito sindaco maire burgermeister",
+    "president": "president presidente prasident chairman",
+    "capital": "capital capitale capoluogo hauptstadt",
+    "founded": "founded established fundacion fundado fundada fundacao fondazione fondato fondation fonde grundung gegrundet",
+    "employees": """employee staff workforce empleado plantilla trabajador funcionario colaborador dipendenti salarie
+        employe effectif mitarbeiter mitarbeitende beschaftigte""",
+    "customers": "customer client cliente clienti kunde kunden user usuario utenti utilisateur nutzer",
+    "passengers": "passenger traveller pasajero viajero passageiro passeggeri passager voyageur fahrgaste passagiere",
+    "visitors": "visitor visit visitante visita visitatori visiteur besucher",
+    "students": "student pupil estudiante alumno estudante aluno studenti etudiant eleve studierende schuler",
+    "members": "member miembro socio membro membri soci membre mitglieder",
+    "company": "company companies firm empresa compania azienda societa entreprise societe unternehmen firma employer",
+    "seller": "seller sold_by vendido_por venditore verkaufer merchant store shop tienda loja negozio",
+    "profit": "profit net_income beneficio ganancia lucro utile benefice",
+    "debt": "debt deuda divida debito dette schulden",
+    "reserves": "reserve reserva riserve reserven",
+    "trade:exports": "export exportacion exportacao exportacoes esportazioni exportation ausfuhr exporte",
+    "trade:imports": "import importacion importacao importacoes importazioni importation einfuhr",
+    "growth": "growth crecimiento crescimento crescita croissance wachstum",
+    "index": "index indice indici",
+    "target": "target objetivo meta obiettivo objectif cible ziel",
+    "dividend": "dividend dividendo dividende",
+    "return": "return rentabilidad rentabilidade rendement rendite",
+    "deposit": "deposit deposito depot einlage",
+    "loan": "loan lending credit prestamo credito emprestimo prestito pret kredit",
+    "mortgage": "mortgage hipoteca mutuo hypothek",
+    "rent": "rent alquiler arriendo aluguel affitto loyer miete kaltmiete",
+    "fee": "fee commission comision comissao commissione frais gebuhr",
+    "ticket": "ticket entrada boleto boleta ingresso bilhete biglietto eintritt",
+    "presale": "presale on_sale_from preventa pre_venda prevendita prevente vorverkauf",
+    "warranty": "warranty guarantee garantia garanzia garantie",
+    "power": "power wattage watt potencia potenza puissance leistung",
+    "voltage": "voltage volt voltaje tension tensao voltagem tensione spannung",
+    "battery": "battery bateria batteria batterie akku",
+    "memory": "memory ram memoria memoire arbeitsspeicher",
+    "storage": "storage almacenamiento armazenamento archiviazione stockage speicher",
+    "display": "display pantalla tela schermo ecran bildschirm",
+    "material": "material materiale matiere materiau",
+    "width": "width wide ancho anchura largura larghezza largeur breite",
+    "version": "version versao versione",
+    "licence": "licence license licencia licenca licenza lizenz",
+    "downloads": "download descarga telechargement",
+    "bathroom": "bathroom bath bano banheiro bagno bagni salle_de_bain badezimmer",
+    "floor": "floor planta andar piano etage",
+    "owner": "owner propietario dueno proprietario proprietaire besitzer",
+    "director": "director directed directora dirigida diretor direcao regista regia realisateur regie regisseur",
+    "budget": "budget presupuesto orcamento",
+    "coach": "coach manager entrenador tecnico treinador allenatore entraineur trainer",
+    "referee": "referee arbitro arbitre schiedsrichter",
+    "stadium": "stadium ground estadio stadio stade stadion",
+    "season": "season temporada stagione saison",
+    "round": "round matchday jornada rodada giornata journee spieltag",
+    "alcohol": "alcohol abv graduacion teor_alcoolico gradazione alcool alkohol",
+    "protein": "protein proteina proteine eiweiss",
+    "fat": "fat grasa gordura grassi lipide fett",
+    "sun:rise": "sunrise amanecer salida_del_sol nascer_do_sol alba lever_du_soleil sonnenaufgang",
+    "sun:set": "sunset atardecer ocaso puesta_de_sol por_do_sol tramonto coucher_du_soleil sonnenuntergang",
+    "visibility": "visibility visibilidad visibilidade visibilita visibilite sicht",
+    "gust": "gust racha rajada raffica rafale boen",
+    "snow": "snow nieve neve neige schnee",
+    "magnitude": "magnitude magnitud magnitudo starke mag",
+    "punctuality": "punctuality on_time puntualidad pontualidade puntualita ponctualite punktlichkeit",
+    "results": "result resultado risultato risultati resultat ergebnis ergebnisse treffer",
+    "turnout": "turnout participacion participacao affluenza participation wahlbeteiligung",
+    "seats": "seat escano cadeira seggi sitze",
     # Currencies as people call them
     "currency:USD": """dollar dolar dollaro dollari us_dollar u_s_dollar united_states_dollar american_dollar dollar_us
         dolar_usa dolar_u_s_a dolar_americano dolar_eeuu dolar_ee_uu dollaro_usa dolar_dos_eua usd""",
     "currency:EUR": "euro eur",
+    "currency:AUD": "aussie aussie_dollar",
+    "currency:NZD": "kiwi_dollar nz_dollar",
     "currency:GBP": """pound sterling libra sterlina pfund gbp pound_sterling great_britain_pound uk_pound
         british_pound livre_sterling""",
     "currency:JPY": "yen iene jpy",
@@ -231,7 +304,7 @@ COUNTS = {
 }  # fmt: skip
 
 FILLERS = """
-    also been being come dort era eran go goes here just mas mais piu plus most not only right so some than then
+    also been being come dort era eran go goes here just mas mais piu plus not only right so some than then
     tambien tambem anche aussi auch very whether would you your esta estan estao sao vai va ayant fait gibt ci
 
     a an and any are as at be by can did do does each for from get give had has have how i in into is it its many me much

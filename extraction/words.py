@@ -212,6 +212,10 @@ def _lexicon() -> tuple[dict[Phrase, frozenset[str]], frozenset[str]]:
             for width in ("wide", "abbreviated"):
                 for number, name in calendar["format"][width].items():
                     if len(name.rstrip(".")) > 2:
-                        learn(name.removesuffix("-feira"), f"{family}:{number}")
+                        learn(name, f"{family}:{number}")
+                        if not name.startswith(
+                            "segunda"
+                        ):  # Without its "-feira" that is more often "second".
+                            learn(name.removesuffix("-feira"), f"{family}:{number}")
     phrases = {phrase: frozenset(found) for phrase, found in concepts.items()}
     return phrases, frozenset(phrase[0] for phrase in phrases if len(phrase) > 1)
