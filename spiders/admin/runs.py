@@ -45,12 +45,12 @@ class SpiderRunAdmin(CrawlAdmin):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        run = self.find(request, object_id)
+        run = self.row(request, object_id)
         faults = [
             (reason, count, [sample for sample in run.samples if sample["reason"] == reason])
             for reason, count in sorted(run.reasons.items(), key=lambda entry: -entry[1])
         ]
-        return self.render(request, "run.html", title=str(run), original=run, run=run, faults=faults)
+        return self.page(request, "spiders/run.html", run, {"run": run, "faults": faults})
 
     def cancel(self, request: HttpRequest, run: SpiderRun) -> None:
         if not runs.cancel(run, by=request.user.get_username()):

@@ -49,12 +49,14 @@ class SpiderAdmin(CrawlAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        return self.render(request, "spiders.html", title=capfirst(self.opts.verbose_name_plural))
+        return self.page(
+            request, "spiders/spiders.html", None, {"title": capfirst(self.opts.verbose_name_plural)}
+        )
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        return self._page(request, self.find(request, object_id))
+        return self._page(request, self.row(request, object_id))
 
     def run(self, request: HttpRequest, spider: Spider) -> None:
         try:
@@ -84,14 +86,11 @@ class SpiderAdmin(CrawlAdmin):
 
     def _page(self, request: HttpRequest, spider: Spider, form: ScheduleForm | None = None) -> HttpResponse:
         cron, zone = timetable.get(spider) or ("", settings.TIME_ZONE)
-        return self.render(
-            request,
-            "spider.html",
-            title=spider.name,
-            original=spider,
-            overview=Overview.of(spider),
-            is_gone=spider.name not in catalog.sync().targets,
-            cron=cron,
-            zone=zone,
-            form=form or ScheduleForm(initial={"cron": cron, "zone": zone}),
-        )
+        context = {
+            "overview": Overview.of(spider),
+            "is_gone": spider.name not in catalog.sync().targets,
+            "cron": cron,
+            "zone": zone,
+            "form": form or ScheduleForm(initial={"cron": cron, "zone": zone}),
+        }
+        return self.page(request, "spiders/spider.html", spider, context)
