@@ -51,7 +51,7 @@ class JobList(APIView):
     def get(self, request: Request) -> Response:
         """The jobs of the schedule."""
         jobs = Job.objects.filter(active=True).select_related("latest")
-        light = list(jobs.defer("recipe", "latest__result_json"))
+        light = list(jobs.defer("recipe_json", "latest__result_json"))
         return Response(
             serializers.JobSerializer(light, many=True, context={"states": health.states_of(light)}).data
         )

@@ -54,7 +54,8 @@ class Job(models.Model):
     active = models.BooleanField(_("in the schedule"), default=True)
     #: The first tick that saw its present calendar. No earlier window counts as missed.
     since = models.DateTimeField(null=True, editable=False)
-    recipe = models.JSONField(null=True, editable=False)
+    #: Text, because a JSON column would reorder the fields, and with them the output file.
+    recipe_json = models.TextField(blank=True, editable=False)
     #: The reading that the output file holds.
     latest = models.ForeignKey("Reading", models.SET_NULL, null=True, editable=False, related_name="+")
     #: Block pages in a row, and how long they keep the job away.
@@ -73,6 +74,10 @@ class Job(models.Model):
     @property
     def spec(self) -> JobSpec:
         return _parse_definition(self.definition)
+
+    @property
+    def recipe(self) -> dict[str, Any] | None:
+        return simplejson.loads(self.recipe_json) if self.recipe_json else None
 
     @property
     def last_data(self) -> dict[str, Any] | None:

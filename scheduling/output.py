@@ -22,7 +22,9 @@ def publish(job: Job, reading: Reading, now: datetime) -> bool:
     reading.save()
     waiting = job.readings.filter(pk__lt=reading.pk, state__in=[Reading.State.HELD, Reading.State.ACCEPTED])
     waiting.update(state=Reading.State.SUPERSEDED)
-    job.latest, job.recipe = reading, reading.result.recipe or job.recipe
+    job.latest = reading
+    if reading.result.recipe:
+        job.recipe_json = dumps(reading.result.recipe)
     trivia.add_questions(job.spec, reading)
     if not job.readings.filter(pk__gt=reading.pk, state=Reading.State.HELD).exists():
         alerts.report(job.subject, alerts.OK, f"A reading was published to {job.spec.output_path}.")

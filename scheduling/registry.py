@@ -73,7 +73,7 @@ def _adopt(specs: Sequence[JobSpec], state: ScheduleState, now: datetime) -> Non
             elif _differ(job.spec, spec, _CALENDAR):
                 _close_old_calendar(job, state, now)
             if _differ(job.spec, spec, _QUESTION):
-                job.recipe = None
+                job.recipe_json = ""
             if _differ(job.spec, spec, ("url", "proxy")):
                 job.blocks, job.quiet_until = 0, None
             job.definition, job.active = definition, True

@@ -35,7 +35,7 @@ def tick(now: datetime) -> Tick:
     report = Tick(problem=state.problem)
     JobRun.objects.expire()
 
-    jobs = {job.pk: job for job in Job.objects.defer("recipe").order_by()}
+    jobs = {job.pk: job for job in Job.objects.defer("recipe_json").order_by()}
     if any(job.since is None and job.active for job in jobs.values()):
         Job.objects.filter(since=None, active=True).update(since=now)
     slots = {

@@ -24,7 +24,7 @@ class ReadingAdmin(SchedulerAdmin):
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reading]:
-        return super().get_queryset(request).select_related("job").defer("result_json", "job__recipe")
+        return super().get_queryset(request).select_related("job").defer("result_json", "job__recipe_json")
 
     def get_urls(self) -> list[URLPattern]:
         return [self.route("decide", self._decide, "POST"), *super().get_urls()]

@@ -23,7 +23,9 @@ class JobRunAdmin(SchedulerAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[JobRun]:
-        return super().get_queryset(request).select_related("job", "occurrence").defer("log", "job__recipe")
+        return (
+            super().get_queryset(request).select_related("job", "occurrence").defer("log", "job__recipe_json")
+        )
 
     def get_urls(self) -> list[URLPattern]:
         return [self.route("snapshot", self._snapshot, "GET"), *super().get_urls()]

@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
                 ("definition", models.TextField(editable=False)),
                 ("active", models.BooleanField(default=True, verbose_name="in the schedule")),
                 ("since", models.DateTimeField(editable=False, null=True)),
-                ("recipe", models.JSONField(editable=False, null=True)),
+                ("recipe_json", models.TextField(blank=True, editable=False)),
                 ("blocks", models.PositiveIntegerField(default=0, editable=False)),
                 ("quiet_until", models.DateTimeField(editable=False, null=True)),
             ],

@@ -103,3 +103,4 @@ def test_the_manuals_way_of_correcting_a_held_reading(quick_bank):
     bank.server.pages["/"] = bank_page(usd="1.001,00", more="<p>Dólar (USD), fe de erratas: 100,75</p>")
     bank.tick("13:00")
     assert (bank.file()["usd"], bank.job().latest.result.method) == ("100.75", "recipe")
+    assert list(bank.file()) == ["usd", "eur", "fecha_valor"]
