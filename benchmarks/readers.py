@@ -20,6 +20,7 @@ from extraction.chain import MAX_CHARS
 from extraction.compression import CLUSTERS, digest
 from extraction.deciding import decide, say_of
 from extraction.document import Document
+from extraction.hub import locate
 from extraction.model import FALLBACK_MODEL, Model, Question, Reply
 from extraction.reading import Reading
 from extraction.result import Result, Status
@@ -54,7 +55,7 @@ class Remembering:
 
     @cached_property
     def _model(self) -> Model:
-        from extraction.local import LocalModel, locate
+        from extraction.local import LocalModel
 
         return LocalModel(self.name, locate(self.name), precision=self._precision)
 

@@ -3,6 +3,7 @@
 The names below are loaded on first use, so that a process which only stores results pays for no parser or model.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from extraction.page import Page
     from extraction.result import Evidence, Result, Status
     from extraction.schema import SchemaError, check_schema
+
+# Idle OpenMP threads otherwise spin, which on a busy machine makes a reading many times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _HOMES = {
     "Choice": "correction",

@@ -51,9 +51,19 @@ class Candidate:
     struck: bool = False
 
     @property
+    def code(self) -> str:
+        """The `USD` of a line that reads `USD 142,73`, which is as much its label as its unit."""
+        code = self.number.currency if self.number and self.line and self.start == self.line.start else None
+        return code if code and code.isalpha() and self.quote.startswith(code) else ""
+
+    @property
     def caption(self) -> str:
         """What a person would call its label."""
-        parts = (self.row[:80] if self.cell or not self.label else "", self.column, self.label or self.suffix)
+        parts = (
+            self.row[:80] if self.cell or not self.label else "",
+            self.column,
+            self.label or self.suffix or self.code,
+        )
         return " · ".join(dict.fromkeys(filter(None, parts))) or self.section
 
     @property

@@ -179,6 +179,11 @@ def row_match(want: Want, candidate: Candidate, scene: Scene) -> float:
     """How much of the prompt singles out the candidate's record."""
     zones = scene.zones(candidate)
     found = (zones.row | zones.standing) - namesakes(want, candidate)
+    # "Acme Exchange" is no nearer to a prompt about exchange rates than the rows round it.
+    vague = (
+        cue for cue in want.cues if cue.weight < NAME and cue.term.means("rate", "value", "price", "item")
+    )
+    found -= {key for cue in vague for key in cue.term.keys}
     if "@newest" in found:
         found |= {"@latest"}
     return sum(

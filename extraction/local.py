@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 
 import torch
 from jinja2 import TemplateError
+from joblib import cpu_count
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from extraction import int8
@@ -26,6 +27,8 @@ _PREFILL_STEP = 512
 @lru_cache(maxsize=1)
 def load(name: str | None) -> "LocalModel":
     used, folder = obtain(name)
+    # Torch counts the machine's cores, and not the share of them that a container is allowed.
+    torch.set_num_threads(min(torch.get_num_threads(), cpu_count()))
     return LocalModel(used, folder, fell_back=used != (name or DEFAULT_MODEL))
 
 
@@ -35,6 +38,11 @@ def best_device() -> tuple[str, Precision]:
     if torch.backends.mps.is_available():
         return "mps", "bfloat16"
     return "cpu", "int8" if int8.supported() else "float32"
+
+
+def _shared_start(sequences: Iterable[Tokens]) -> Tokens:
+    agreeing = takewhile(lambda tokens: len(set(tokens)) == 1, zip(*sequences, strict=False))
+    return tuple(tokens[0] for tokens in agreeing)
 
 
 class LocalModel:
@@ -101,7 +109,7 @@ class LocalModel:
     @torch.inference_mode()
     def _next(self, tokens: Tokens) -> torch.Tensor:
         """The logits of the token that follows `tokens`."""
-        shared = min(len(commonprefix([self._read, tokens])), len(tokens) - 1)
+        shared = min(len(_shared_start([self._read, tokens])), len(tokens) - 1)
         if surplus := len(self._read) - shared:
             try:
                 self._cache.crop(-surplus)
@@ -137,7 +145,7 @@ class LocalModel:
         branches = [(1.0, {choice: self._encode(prompt + choice) for choice in choices})]
         while branches:
             chance, spelled = branches.pop()
-            stem = tuple(commonprefix(list(spelled.values())))
+            stem = _shared_start(spelled.values())
             if chance < _NEGLIGIBLE or any(len(tokens) == len(stem) for tokens in spelled.values()):
                 odds |= dict.fromkeys(spelled, chance / len(spelled))
                 continue

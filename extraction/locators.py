@@ -77,7 +77,9 @@ def _shape(candidate: Candidate) -> str:
 
 
 def _label(candidate: Candidate) -> str:
-    text = candidate.label or candidate.suffix
+    text = (
+        (candidate.code if candidate.loose else "") or candidate.label or candidate.suffix or candidate.code
+    )
     if candidate.form == "statement":
         return ""
     return signature(text, dates=not find_dates(text))

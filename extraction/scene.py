@@ -89,6 +89,7 @@ class Scene:
             label |= {"@author", "@artist"}
         if c.loose:
             label, phrase = frozenset(), phrase | label
+        label |= keys(c.code)
         if c.number and c.number.percent:
             suffix |= keys("%")
         if c.number and (currency := c.number.currency):
