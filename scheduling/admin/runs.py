@@ -14,12 +14,12 @@ from scheduling.models import JobRun
 
 @admin.register(JobRun)
 class JobRunAdmin(SchedulerAdmin):
-    list_display = ["started_at", "job", "window", "result", "short_reason", "model"]
+    list_display = ["started_at", "job", "window", "result", "short_reason", "model_used"]
     list_filter = ["status", "outcome", "job"]
     show_full_result_count = False
     fields = readonly_fields = [
         *("job", "window", "result", "reason", "requested_by", "started_at", "visited_at", "finished_at"),
-        *("worker", "model", "fell_back", "reading_link", "page_link", "log_text"),
+        *("worker", "model_used", "reading_link", "page_link", "log_text"),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[JobRun]:
@@ -41,6 +41,11 @@ class JobRunAdmin(SchedulerAdmin):
     @admin.display(description=_("reason"))
     def short_reason(self, run: JobRun) -> str:
         return Truncator(run.reason).chars(90)
+
+    @admin.display(description=_("model"))
+    def model_used(self, run: JobRun) -> str:
+        warning = badge("held", _("fallback model")) if run.fell_back else ""
+        return format_html("{} {}", run.model or "-", warning)
 
     @admin.display(description=_("reading"))
     def reading_link(self, run: JobRun) -> str:
