@@ -27,7 +27,8 @@ _HIDING_CLASSES = word_set(
 _SHOWN_ON_DESKTOP = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|inline|flex|grid|table)")
 _FOLDING_CLASSES = frozenset(["tab-pane", "tab-panel", "tabs-panel", "accordion-collapse", "panel-collapse"])
 _STRUCK_CLASS = re.compile(
-    r"(?<![a-z:])(?<!no[-_])(?<!not-)(?:line-?through|strike-?(?:through|out|d)|tachado|riscado)(?![a-z])"
+    r"(?<![a-z:])(?<!no[-_])(?<!not-)"
+    r"(?:line-?through|strike(?:-?(?:through|out|d)|(?![-_]))|crossed(?:-out)?|barre|tachado|riscado)(?![a-z])"
 )
 _FOOTNOTE_CLASS = re.compile(r"\b(?:reference|footnote|noteref|fn)", re.IGNORECASE)
 _FOOTNOTE_TEXT = re.compile(r"\[[^\[\]]{1,30}\]|\(?[*†‡§]+\)?|\(\w{1,2}\)|\w\)|\d/")
@@ -72,6 +73,7 @@ def is_struck(element: HtmlElement) -> bool:
         node.tag in ("s", "del", "strike")
         or node.get(STRUCK) is not None
         or _STRUCK_CLASS.search(node.get("class", "").lower())
+        or any("strike" in name and value == "true" for name, value in node.items())
         for node in (element, *element.iterancestors())
     )
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from lxml.html import HtmlElement
 
 from extraction import labels, markup, values, vocabulary
+from extraction.amounts import mark_reductions, read_arrow
 from extraction.candidate import Candidate
 from extraction.dates import DateOrder, infer_order
 from extraction.embedded import embedded_values
@@ -17,7 +18,7 @@ from extraction.numerals import Convention, infer_convention
 from extraction.outline import Line, Outline, Span
 from extraction.page import Page
 from extraction.schema import Kind
-from extraction.surroundings import Surroundings, mark_reductions
+from extraction.surroundings import Surroundings
 from extraction.words import mentions
 
 _DIGIT = re.compile(r"\d")
@@ -93,7 +94,10 @@ class Document:
         for candidate in self._surroundings.situate(values.declared_dates(self.outline)):
             found.append(candidate)
         found.sort(key=lambda candidate: candidate.start)
-        mark_reductions([candidate for candidate in found if candidate.number], self.outline)
+        numbers = [candidate for candidate in found if candidate.number]
+        mark_reductions(numbers, self.outline)
+        for candidate in numbers:
+            read_arrow(candidate, self.outline)
         return found
 
     @cached_property
@@ -101,7 +105,9 @@ class Document:
         found: list[Candidate] = []
         for line in self.lines:
             for candidate in self._surroundings.situate(values.texts(line, self.outline)):
-                if not candidate.label and candidate.start == line.start and not candidate.column:
+                if self._surroundings.labels_its_row(candidate):
+                    candidate.form = "labelled"
+                elif not candidate.label and candidate.start == line.start and not candidate.column:
                     candidate.label = self._surroundings.label_to_the_left(candidate) or labels.text_label(
                         line, self.outline
                     )

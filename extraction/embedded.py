@@ -21,8 +21,27 @@ _ABOUT_THE_SITE = re.compile(
     r"Breadcrumb|WebSite|Organization|ItemList|ListItem|ImageObject|VideoObject|Action|Navigation"
 )
 _SKIPPED_KEYS = frozenset(
-    "url image logo sameAs review comment isRelatedTo isSimilarTo itemListElement potentialAction mainEntityOfPage "
-    "recipeInstructions articleBody video keywords hasMerchantReturnPolicy priceValidUntil bestRating worstRating".split()
+    [
+        "url",
+        "image",
+        "logo",
+        "sameAs",
+        "review",
+        "comment",
+        "isRelatedTo",
+        "isSimilarTo",
+        "itemListElement",
+        "potentialAction",
+        "mainEntityOfPage",
+        "recipeInstructions",
+        "articleBody",
+        "video",
+        "keywords",
+        "hasMerchantReturnPolicy",
+        "priceValidUntil",
+        "bestRating",
+        "worstRating",
+    ]
 )
 _WRAPPERS = frozenset(
     ["offers", "mainEntity", "priceSpecification", "aggregateRating", "nutrition", "amount", "og"]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from lxml.html import HtmlElement
 
@@ -13,6 +14,7 @@ from extraction.outline import Outline, Span, has_words
 
 _LONGEST_RECORD = 1500
 _TABLE_PARTS = frozenset(["table", "thead", "tbody", "tfoot", "tr"])
+_SUB_ROW = re.compile(r"[•·◦▪►↳└–—-] ?\w|(?i:of which|de l[oa]s cuales|davon|dont)\b")
 _FIGURE = re.compile(
     r"\W{0,3}(?:(?:[A-Z]{1,3}|Bs|Rp|Rs|Gs|kr|Fr)\W{1,2})?\d[\d\s.,'’/:+−-]*(?:\W{0,2}(?:[^\W\d]{1,5}|(?i:[mb]il[lih]\w+))){0,2}\W{0,3}"
 )
@@ -34,6 +36,8 @@ class Record:
     """Empty for a card, whose parts line up under no header."""
     section: str = ""
     is_total: bool = False
+    parent: str = ""
+    """The name of the row of which this one is a detail."""
 
     def cell_at(self, offset: int) -> Cell | None:
         return next((cell for cell in self.cells if cell.span[0] <= offset < cell.span[1]), None)
@@ -63,7 +67,8 @@ def find_groups(outline: Outline) -> list[Group]:
     ]
     groups = [_from_table(table, outline) for table in grids]
     taken = {table.element for table in grids}
-    holders = {node for table in grids if table.header_rows for node in table.element.iterancestors()}
+    headed = [table.element for table in grids if table.header_rows]
+    holders = {node for table in headed for node in (table, *table.iterancestors())}
     wrappers: set[HtmlElement] = set()
     for parent in outline.root.iter():
         if len(parent) < 2 or parent not in outline.spans or parent in wrappers:
@@ -76,12 +81,22 @@ def find_groups(outline: Outline) -> list[Group]:
             wrappers.update(children)
             children = cards
         groups += [_from_siblings(parent, run, outline) for run in _runs(children, outline)]
-    groups = [group for group in groups if group.records]
+    groups = [group for group in groups if group.records and not _arranges_the_page(group, outline)]
     for group in groups:
         first = group.span[0] if group.is_grid else group.records[0].span[0]
         group.span = (first, max(record.span[1] for record in group.records))
         group.caption = group.caption or _introduction(group, outline)
     return sorted(groups, key=lambda group: (group.span[0], -group.span[1]))
+
+
+def _arranges_the_page(group: Group, outline: Outline) -> bool:
+    """Columns or bands of which one holds the page's only top heading are not a list of things."""
+    heading = outline.main_heading
+    if group.is_grid or heading is None or heading.level != 1:
+        return False
+    if not any(record.span[0] <= heading.start < record.span[1] for record in group.records):
+        return False
+    return sum(any(line.level == 1 for line in outline.lines_in(r.span)) for r in group.records) == 1
 
 
 def _wrapped_cards(rows: list[HtmlElement], outline: Outline) -> list[HtmlElement]:
@@ -122,7 +137,44 @@ def _from_table(table: tables.Table, outline: Outline) -> Group:
         group.records.append(
             Record(group, len(group.records), outline.spans[row.element], cells, row.section, is_total)
         )
+    _unfold(group, headers, outline)
+    _nest_rows(group, outline)
     return group
+
+
+def _unfold(group: Group, headers: list[tuple[str, ...]], outline: Outline) -> None:
+    """`Day Buy Sell Day Buy Sell` is one table folded to save room: each block of a row is a record."""
+    count = len(headers)
+    width = next((k for k in range(2, count // 2 + 1) if headers == headers[:k] * (count // k)), 0)
+    if not width or len(set(headers[:width])) < width:
+        return
+    records = []
+    for row in group.records:
+        for _, block in groupby(row.cells, key=lambda cell: cell.column // width):
+            cells = [replace(cell, column=cell.column % width) for cell in block]
+            records.append(replace(row, span=(cells[0].span[0], cells[-1].span[1]), cells=cells))
+    if all(outline.text_of(record.cells[0].span).isdecimal() for record in records):
+        keys = {record: int(outline.text_of(record.cells[0].span)[:9]) for record in records}
+        records.sort(key=keys.__getitem__)
+    group.records = [replace(record, index=index) for index, record in enumerate(records)]
+
+
+def _nest_rows(group: Group, outline: Outline) -> None:
+    """A bulleted row (`• Per capita`) belongs to the plain row above it, or else to the banner."""
+    names = [outline.text_of(record.cells[0].span) if record.cells else "" for record in group.records]
+    if not any(map(_SUB_ROW.match, names)):
+        return
+    parent, banner, bulleted = "", "", False
+    for record, name in zip(group.records, names, strict=True):
+        if record.section != banner:
+            parent, banner = "", record.section
+            bulleted = bool(_SUB_ROW.match(name))
+        if _SUB_ROW.match(name):
+            record.parent = parent or banner
+        else:
+            parent = name
+        if parent and banner and bulleted:
+            record.section = ""  # The banner's own rows have ended.
 
 
 def _is_fact_sheet(table: tables.Table) -> bool:

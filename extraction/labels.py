@@ -37,6 +37,14 @@ _NAMING = (
 _SENTENCE_END = re.compile(r"(?<=\w{4})\.\s|^\W*\.\s|[;|·•!?]\s")
 _ONE_UNIT = re.compile(r"\D{0,4}10{0,3}(?:[.,]0+)?\D{0,12}")
 _COUNTED = re.compile(r"\W?\d(?:[\d.,]* ?(?:[KM]\b|[a-z]|[A-Z]{2})|\d*[.,]\d)")
+_HOUR = re.compile(r"\b\d\d?:\d\d\b")
+_MOVEMENT = re.compile(
+    r"\b(?:rose|fell|grew|(?:in|de)creased|declined|dropped|climbed|edged|changed|eased|slowed|subi[oó]|baj[oó]|"
+    r"aument[oó]|disminuy[oó]|cay[oó]|creci[oó]|descendi[oó]|sube|baja|aumenta|disminuye|cae|crece|subiu|caiu)\b"
+)
+_TO = r"(?:to|at|hasta(?: el| l[oa]s)?|al?|para|(?:situ[aá]|ubic[aá])\w+ en(?: el)?)"
+_ARRIVAL = re.compile(rf"\b{_TO} $")
+_ONWARD = re.compile(rf"(?: [^\W\d]+){{0,4}},? (?:or|o|{_TO}) ")
 _TRIM = " :=-–—|·•,;/(+"
 
 
@@ -80,10 +88,22 @@ def inline_labels(text: str, spans: Sequence[Span]) -> list[Wording]:
                 if label.rstrip().endswith(":") or not has_words(label):
                     label = f"{found[-1].label} {previous}{label}"  # Euribor 12 months: 3.6
                 phrase = f"{found[-1].phrase} {previous}{phrase}"
-        label = " ".join(label.split()[-10:]).strip(_TRIM)
+        if index and _ONWARD.fullmatch(gaps[index]) and len(found[-1].phrase.split()) > 2:
+            # "Earnings rose by 13 cents, or 0.4 percent, to $35.61": the last figure is the earnings.
+            phrase = found[-1].phrase + gaps[index]
+            label = (
+                _MOVEMENT.split(phrase)[0] if _MOVEMENT.search(phrase) and _ARRIVAL.search(phrase) else label
+            )
+        elif len(gaps[index]) > 20 and _ARRIVAL.search(phrase) and (moved := _MOVEMENT.search(phrase)):
+            label = phrase[: moved.start()] or label  # "Core inflation rose a tenth, to 2.5%"
+        label = " ".join(label.split()[-10:]).strip(_TRIM + ".")
         suffix = " ".join(suffix.split()[:4]).strip(_TRIM + ".)")
-        found.append(Wording(label if has_words(label) or label == "#" else "", suffix, phrase[-200:]))
+        found.append(Wording(label if _says_something(label) else "", suffix, phrase[-200:]))
     return found
+
+
+def _says_something(label: str) -> bool:
+    return has_words(label) or label == "#" or _HOUR.search(label) is not None
 
 
 def can_label(line: Line) -> bool:

@@ -58,6 +58,7 @@ POINT_CURRENCIES = frozenset(["S/", "S/.", "PEN", "MXN", "MX$", "RD$", "DOP", "G
 
 _WORD = re.compile(r"[ \xa0\u202f\u2009]?([千万萬亿億兆만억]|[^\W\d_]{1,12}(?![\w²³]|-[^\W\d_]|/[hs]\b))")
 _CURRENCY_NEXT = re.compile(rf"\.?[ \xa0\u202f]?(?:de |d['’])?(?:{CURRENCY}(?!\d)|{CURRENCY_NAME})")
+_DECIMALS = re.compile(r"\.(\d+)\Z")
 _ABBREVIATIONS = frozenset(
     ["mill", "bill", "mio", "mrd", "bio", "tsd", "tys", "тыс", "mld", "mln", "dzd", "th"]
 )
@@ -69,6 +70,10 @@ def read_multiplier(text: str, start: int, language: str, is_money: bool) -> tup
     while match := _WORD.match(text, end):
         money = is_money or bool(_CURRENCY_NEXT.match(text, match.end()))
         power, word_doubt = _power(match[1], language, money, attached=match.start(1) == start)
+        if not power and match[0] == "T" and (decimals := _DECIMALS.search(text, max(0, end - 9), end)):
+            # `1T` is a quarter and `3.5T` may be a lorry, but `3.475T` is how quote pages write trillions.
+            plain = language == "en" and len(decimals[1]) > 1
+            power, word_doubt = 12, None if plain else "'T' may mean trillions or tonnes"
         if power <= total:  # `mil millones` multiplies; `2 M mil` does not.
             break
         total, end, doubt = total + power, match.end(), word_doubt

@@ -227,7 +227,15 @@ class _Writer:
             return ("" if wheels and not self.gap else "\n" if self.gap or self.apart else ""), text
         if not self.gap and self.apart and (before.isalnum() or before in ":%€") and _STARTS_WORD.match(text):
             return " ", text
-        return " " if self.gap else "", text
+        return " " if self.gap or self._starts_anew(text) else "", text
+
+    def _starts_anew(self, text: str) -> bool:
+        """Whether a stylesheet that we lack must have set two pieces apart: `<b>protein</b>36g`."""
+        ending = self.last[-3:]
+        if text[0].isdecimal():
+            return len(ending) == 3 and ending.isalpha() and ending[1:].islower()
+        capitalised = text[:3].istitle() and text[:3].isalpha() and len(text) > 3
+        return capitalised and (ending[-1] in ".):°" or ending[-1].isdecimal() or ending[-2:-1] == "°")
 
 
 def page_language(root: HtmlElement, url: str | None = None, text: str | None = None) -> str | None:
@@ -265,6 +273,8 @@ def _country(url: str) -> str:
     except ValueError:
         return ""
     ending = labels[-1]
+    if ending in ("gov", "mil"):
+        return "US"
     if len(labels) < 2 or len(ending) != 2 or not ending.isalpha():
         return ""
     if ending in _GENERIC_DOMAINS and labels[-2] not in ("com", "gov", "org", "edu"):

@@ -4,15 +4,21 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+from extraction import vocabulary
 from extraction.dates import DateOrder, find_dates, month_number
 from extraction.document import Document
 from extraction.groups import Group, Record
+from extraction.words import mentions
 
 _PERIOD = re.compile(
     r"(?:(?P<word>[^\W\d_]{3,12})\.?|[QT]?(?P<part>\d\d?)[ºª°]? ?(?:[QT]|trim\w*\.?)?)?[\s/.-]*(?:del? )?"
     r"(?P<year>(?:19|20)\d\d)(?:[/-]\d{4}|[\s/-]*[MQT]?(?P<late>\d\d?)|[\s/-]+(?P<late_word>[^\W\d_]{3,12}))?\W{0,3}"
 )
 _RANK = re.compile(r"#?(\d{1,4})(?:\.|º|°|st|nd|rd|th)?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_DAY_OR_MONTH = re.compile(
+    r"(?:\d\d?\.? (?:de )?)?[^\W\d_]{3,12}\.?(?: \d\d?)?[⁰¹²³⁴-⁹]?|[QT]\d|\d[ºª°]? ?[QT]"
+)
 ORDINALS = ("first", "second", "third")
 
 Moment = tuple[date, tuple[int, ...]]
@@ -29,6 +35,35 @@ def period(text: str, order: DateOrder) -> date | None:
     word = match["word"] or match["late_word"]
     month = month_number(word, order.language) if word else int(match["part"] or match["late"] or 1)
     return date(int(match["year"]), month if month <= 12 else 1, 1) if month else None
+
+
+def _has_figures(row: list[str]) -> bool:
+    return sum(any(map(str.isdigit, text)) for text in row) > any(map(str.isdigit, "".join(row[:1])))
+
+
+def _with_years(records: Sequence[Record], texts: list[list[str]]) -> list[list[str]]:
+    """Complete `5 Feb.` or `March` with the year in the cell before it, in a row above, or in the banner."""
+    rows, year = [], ""
+    for record, row in zip(records, texts, strict=True):
+        if _YEAR.fullmatch(record.section):
+            year = record.section
+        rest = row
+        if row and _YEAR.fullmatch(row[0]):
+            year, rest = row[0], row[1:]
+        is_partial = year and rest and _DAY_OR_MONTH.fullmatch(rest[0])
+        whole = f"{rest[0].rstrip('⁰¹²³⁴⁵⁶⁷⁸⁹')} {year}" if is_partial else ""
+        rows.append([whole, *rest[1:]] if whole and period(whole, DateOrder()) else row)
+    return rows
+
+
+def _relative_moments(names: Sequence[str]) -> list[Moment | None]:
+    """`Current, Yesterday, Week ago` is a series too, of which only the latest can be told."""
+    words = vocabulary.CONCEPTS
+    past = [mentions(name, f"{words['previous']} {words['when:yesterday']} hace") for name in names]
+    now = [mentions(name, f"{words['current']} {words['when:today']}") for name in names]
+    if sum(now) != 1 or not all(was != present for was, present in zip(past, now, strict=True)):
+        return []
+    return [(date.max if present else date.min, ()) for present in now]
 
 
 class Standings:
@@ -64,10 +99,13 @@ class Standings:
         ]
         for name, record in zip(ORDINALS, ordered, strict=False):
             marks[record].add(name)
-        column, moments = self._dating(texts)
+        column, moments = self._dating(_with_years(records, texts))
+        moments = moments or _relative_moments([row[0] if row else "" for row in texts])
         # A date at the end of a headline dates the story; one that leads, or has a column, orders the figures.
         dated = {"dated", "timeline"} if group.is_grid or column == 0 else {"dated"}
-        newest = max(filter(None, moments), default=None)
+        # A row that waits for its figures, such as next month's, is not the latest.
+        filled = [when for when, row in zip(moments, texts, strict=False) if _has_figures(row)]
+        newest = max(filter(None, filled or moments), default=None)
         for record, when in zip(records, moments, strict=False):
             marks[record] |= {*dated, "latest"} if when == newest else dated
         marks[ordered[-1]].add("last")

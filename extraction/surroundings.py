@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from extraction import labels, markup, vocabulary
+from extraction import labels, markup
 from extraction.candidate import Candidate
 from extraction.groups import Record, is_figure
 from extraction.outline import Line, Outline, Span, has_words
 from extraction.schema import Kind
-from extraction.words import mentions
 
 _DIGIT = re.compile(r"\d")
 _DATED = re.compile(r".*(?:(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)|\d[/-]\d\d?[/-]\d|\d\.\d\d\.\d\d).*")
@@ -35,8 +34,9 @@ class Surroundings:
                 candidate.column = candidate.cell.header if candidate.cell else ""
             names = [name for record in ((row,) if row else records[:2]) for name in self._names_of(record)]
             others = (text for (start, end), text in names if not start <= candidate.start < end)
-            candidate.row = " · ".join(dict.fromkeys(others))[:240]
-            titles = [text for record in records[:2] for text in (record.section, record.group.caption)]
+            parent = [row.parent] if row and row.parent else []
+            candidate.row = " · ".join(dict.fromkeys([*parent, *others]))[:240]
+            titles = [text for record in records[:2] for text in (record.section, self._caption(record))]
             titles += [*line.headings[:1], self._outline.tab_name(candidate.element)]
             candidate.section = " · ".join(dict.fromkeys(filter(None, titles)))
             candidate.hints = labels.markup_hints(
@@ -47,6 +47,12 @@ class Surroundings:
             ):
                 candidate.struck = markup.is_struck(self._outline.layout.element_at(digit.start()))
         return found
+
+    def _caption(self, record: Record) -> str:
+        """What introduces a group stops applying where a heading comes between its records."""
+        group = record.group
+        first, own = (self._outline.line_at(r.span[0]) for r in (group.records[0], record))
+        return group.caption if group.is_grid or own.level or own.headings == first.headings else ""
 
     def _names_of(self, record: Record) -> Named:
         """The parts of a record that say what it is about."""
@@ -77,6 +83,14 @@ class Surroundings:
                 names.append((span, self._outline.text_of(span)))
         return names[:6]
 
+    def labels_its_row(self, candidate: Candidate) -> bool:
+        """Whether it is a later line of the label in a row of label and value: "Capital / and largest city"."""
+        row = next((record for record in candidate.records if record.cells), None)
+        if row is None or row.group.has_headers or len(row.cells) != 2 or candidate.cell is not row.cells[0]:
+            return False
+        nodes = (candidate.element, *candidate.element.iterancestors())
+        return candidate.start > row.span[0] and any(node.tag == "th" for node in nodes)
+
     def label_to_the_left(self, candidate: Candidate) -> str:
         """In a table with no headers, cells come as label and value."""
         row = next((record for record in candidate.records if record.cells), None)
@@ -85,10 +99,17 @@ class Surroundings:
         left = next(
             self._outline.text_of(one.span) for one, other in pairwise(row.cells) if other is candidate.cell
         )
+        left = f"{row.parent} {left.lstrip('•·◦▪►↳└–—- ')}".strip()
         return left.strip(" :") if has_words(left) and not is_figure(left) and len(left) <= 100 else ""
 
     def label_figures(self, line: Line, found: list[Candidate]) -> None:
         """Label the figures of a line that says little or nothing about them itself."""
+        self._label_bare(line, found)
+        numbers = [candidate for candidate in found if candidate.number]
+        for first, second in pairwise(numbers):
+            _share_label(first, second, self._outline.text[first.end : second.start])
+
+    def _label_bare(self, line: Line, found: list[Candidate]) -> None:
         bare = [
             candidate for candidate in found if len(candidate.label) <= 3 and not candidate.label.isupper()
         ]
@@ -106,15 +127,6 @@ class Surroundings:
                 candidate.label, candidate.loose = f"{label} {candidate.label}".strip(), not paired
         for candidate, half in zip(numbers, halves, strict=False):
             candidate.label, candidate.loose, candidate.phrase = half, False, label
-        if (
-            len(numbers) == 2
-            and not halves
-            and _RANGE.fullmatch(self._outline.text[numbers[0].end : numbers[1].start])
-        ):
-            low, high = sorted(
-                numbers, key=lambda candidate: candidate.number.value if candidate.number else 0
-            )
-            low.hints, high.hints = f"{low.hints} lowest", f"{high.hints} highest"
 
     def _outer_label(self, line: Line, first: Candidate) -> tuple[str, bool]:
         label, paired = labels.neighbouring_label(
@@ -128,31 +140,19 @@ class Surroundings:
         return label, paired
 
 
-def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
-    """Of two prices side by side, one is the old price if it is struck or called so, and the lower is the offer."""
-    for at, old in enumerate(numbers):
-        if old.number is None or not (old.struck or old.number.currency):
-            continue
-        beside = [new for new in numbers[max(0, at - 2) : at + 3] if _could_reduce(old, new)]
-        if old.struck:
-            old.hints += " original price"
-        if not beside:
-            continue
-        new = min(
-            beside, key=lambda new, old=old: (outline.apart(old.start, new.start), abs(new.start - old.start))
-        )  # type: ignore[misc]
-        from_and_to = old.label.casefold().endswith("de") and new.label.casefold().endswith("por")
-        if (
-            old.struck
-            or from_and_to
-            or (not old.loose and mentions(old.label, vocabulary.CONCEPTS["deal:regular"]))
-        ):
-            old.hints += " original price" * (not old.struck)
-            new.hints += " offer price"
-
-
-def _could_reduce(old: Candidate, new: Candidate) -> bool:
-    if not (old.number and new.number) or new.struck or new.number.percent or abs(new.start - old.start) > 70:
-        return False
-    alike = bool(new.number.currency) or not old.number.currency
-    return alike and old.number.value / 10 < new.number.value < old.number.value
+def _share_label(first: Candidate, second: Candidate, between: str) -> None:
+    """The two ends of a range, or a figure and its copy for screen readers, have one label."""
+    assert first.number is not None and second.number is not None
+    is_copy = first.value == second.value and not between.strip()
+    if not (is_copy or _RANGE.fullmatch(between)):
+        return
+    if second.label not in ("", first.label, between.strip(), f"{first.label} {between.strip()}"):
+        return
+    second.label, second.loose, second.phrase = first.label, first.loose, first.phrase
+    if first.suffix in ("", between.strip()):
+        first.suffix = second.suffix
+    if is_copy:
+        first.struck = second.struck = first.struck or second.struck
+    elif "/" not in between or first.label == second.label == "" or not second.number.text.isdigit():
+        low, high = (first, second) if first.number.value <= second.number.value else (second, first)
+        low.hints, high.hints = f"{low.hints} lowest", f"{high.hints} highest"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -17,9 +18,9 @@ from extraction.words import fold, mentions
 LONGEST_TEXT = 300
 
 _HOURS = r"(?:h|hrs?|hours?|horas?|or[ae]|heures?|std|stunden?)"
-_MINUTES = r"(?:m|mn|mins?|minut(?:[eo]s?|i|en)|['’])"
+_MINUTES = r"(?:(?-i:m)|mn|mins?|minut(?:[eo]s?|i|en)|['’])"
 _DURATION = re.compile(
-    rf"(?<![\d:.,])(?:(\d\d?) ?{_HOURS}\.?(?:,? ?(?:(?:and|y|e|et|und) )?(\d\d?)(?: ?{_MINUTES})?)?|(\d{{1,3}}) ?{_MINUTES})(?!\w)",
+    rf"(?<![\d.,])(?<!\d:)(?:(\d\d?) ?{_HOURS}\.?(?:,? ?(?:(?:and|y|e|et|und) )?(\d\d?)(?: ?{_MINUTES})?)?|(\d{{1,3}}) ?{_MINUTES})(?!\w)",
     re.IGNORECASE,
 )
 _LABELLED = re.compile(
@@ -27,6 +28,7 @@ _LABELLED = re.compile(
 )
 _TRAILING_CODE = re.compile(r"(\D{2,30}?)[ #]+((?=\S*\d)[A-Za-z0-9][\w./-]{2,})")
 _PIECE = re.compile(r"(?:^|(?<= [|·•–-] ))(?:(?! [|·•–-] ).)+")
+_RAISED_DIGIT = re.compile(r"(?<=\d[.,]\d\d)[⁰¹²³⁴-⁹]+")
 _YES, _NO = frozenset(vocabulary.YES.split()), frozenset(vocabulary.NO.split())
 
 
@@ -58,6 +60,7 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
             number.ambiguity,
             number.alternative,
         )
+        _read_raised_nine(candidate, outline)
         found.append(candidate)
     found.sort(key=lambda candidate: candidate.start)
     spans = [(candidate.start - line.start, candidate.end - line.start) for candidate in found]
@@ -69,6 +72,22 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
         for piece in pieces:
             piece.form = "part" if len(pieces) > 1 else "timed"
     return found + durations
+
+
+def _read_raised_nine(candidate: Candidate, outline: Outline) -> None:
+    """Fuel prices raise their third decimal: `1.58⁹`. One alone on a page could be a footnote mark."""
+    number, text = candidate.number, outline.text
+    if number is None or number.power or not text.startswith("⁹", candidate.end):
+        return
+    if not _RAISED_DIGIT.match(text, candidate.end):
+        return
+    raised = _RAISED_DIGIT.findall(text)
+    candidate.value = Decimal(f"{number.value}9")
+    candidate.quote, candidate.end = f"{candidate.quote}⁹", candidate.end + 1
+    candidate.number = replace(number, value=candidate.value)
+    if len(raised) < 2 or set(raised) != {"⁹"}:
+        candidate.ambiguity = f"the raised 9 in {candidate.quote!r} may be a decimal or a footnote mark"
+        candidate.other_reading = number.value
 
 
 def declared_dates(outline: Outline) -> Iterator[Candidate]:

@@ -1,0 +1,68 @@
+"""What an amount's looks say about it: that it is an old price, or a fall shown by an arrow."""
+
+import re
+from dataclasses import replace
+
+from extraction import vocabulary
+from extraction.candidate import Candidate
+from extraction.outline import Outline
+from extraction.words import mentions
+
+_DOWN = "▼▾▽↓⬇↘🔻"
+_FALLS = "down negative neg minus decrease decline loss fall falling baja bajada negativo negativa"
+_PERIOD_AND_PERCENT = re.compile(r"(?i)\b\d{1,2} ?[hdwmy]\b|\bytd\b|^%$|\+/-")
+
+
+def read_arrow(candidate: Candidate, outline: Outline) -> None:
+    """A change written with no sign is negative beside a down arrow. A level beside one is not."""
+    number, text = candidate.number, outline.text
+    if number is None or number.value <= 0 or "+" in number.text:
+        return
+    before, after = (
+        text[max(0, candidate.start - 3) : candidate.start],
+        text[candidate.end : candidate.end + 4],
+    )
+    drawn = re.search(f"[{_DOWN}] ?\\(?$", before) or re.match(f" ?[{_DOWN}](?! ?\\W?\\d)", after)
+    if not (drawn or mentions(candidate.hints, _FALLS)):
+        return
+    name = candidate.column or candidate.label
+    words = f"{candidate.column} {candidate.label} {candidate.hints}"
+    if mentions(words, vocabulary.CONCEPTS["change"]) or (
+        number.percent and _PERIOD_AND_PERCENT.search(name)
+    ):
+        candidate.value = -number.value
+        candidate.number = replace(number, value=candidate.value)
+        candidate.other_reading = number.alternative and -number.alternative
+    elif number.percent and drawn and (not name or candidate.loose):
+        candidate.ambiguity = f"the arrow beside {candidate.quote!r} may mean that it is negative"
+        candidate.other_reading = -number.value
+
+
+def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
+    """Of two prices side by side, one is the old price if it is struck or called so, and the lower is the offer."""
+    for at, old in enumerate(numbers):
+        if old.number is None or not (old.struck or old.number.currency):
+            continue
+        beside = [new for new in numbers[max(0, at - 2) : at + 3] if _could_reduce(old, new)]
+        if old.struck:
+            old.hints += " original price"
+        if not beside:
+            continue
+        new = min(
+            beside, key=lambda new, old=old: (outline.apart(old.start, new.start), abs(new.start - old.start))
+        )  # type: ignore[misc]
+        from_and_to = old.label.casefold().endswith("de") and new.label.casefold().endswith("por")
+        if (
+            old.struck
+            or from_and_to
+            or (not old.loose and mentions(old.label, vocabulary.CONCEPTS["deal:regular"]))
+        ):
+            old.hints += " original price" * (not old.struck)
+            new.hints += " offer price"
+
+
+def _could_reduce(old: Candidate, new: Candidate) -> bool:
+    if not (old.number and new.number) or new.struck or new.number.percent or abs(new.start - old.start) > 70:
+        return False
+    alike = bool(new.number.currency) or not old.number.currency
+    return alike and old.number.value / 10 < new.number.value < old.number.value
