@@ -92,6 +92,8 @@ def is_footnote(element: HtmlElement) -> bool:
     """A mark that points to a note: `[3]`, `*`, or a raised link."""
     if element.get("role") == "doc-noteref":
         return True
+    if element.tag in ("a", "span") and _is_control(element):
+        return True
     if element.tag == "a":
         return element.get("href", "").startswith("#") and bool(
             _FOOTNOTE_TEXT.fullmatch(_short_text(element))
@@ -104,6 +106,14 @@ def is_footnote(element: HtmlElement) -> bool:
         or any("#" in link.get("href", "") for link in element.iterchildren("a"))
         or ((parent := element.getparent()) is not None and parent.get("href", "").startswith("#"))
     )
+
+
+def _is_control(element: HtmlElement) -> bool:
+    """A link in brackets, such as `[edit]`."""
+    opening = element.text or (element[0].text if len(element) else "") or ""
+    if not opening.startswith("[") or next(element.iter("a"), None) is None:
+        return False
+    return re.fullmatch(r"\[[a-záéíóú ·|]{4,40}\]", _short_text(element)) is not None
 
 
 def _short_text(element: HtmlElement) -> str:

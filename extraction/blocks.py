@@ -1,4 +1,4 @@
-"""A page as blocks that make sense alone: a value stays with its label, and a cell with its row and header."""
+"""A page as blocks that make sense alone: a value with its label, a cell with its row and header."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -94,9 +94,11 @@ class Blocks:
             self._outline.tab_name(line.element),
             row.group.caption[:60],
             *line.headings[:1],
+            line.title,
             row.section,
         )
-        return Block(row.span[0], " · ".join(dict.fromkeys(filter(None, titles))), pieces, kept={0, named})
+        section = " · ".join(dict.fromkeys(filter(None, titles)))
+        return Block(row.span[0], section, pieces, f"{row.parent} | " if row.parent else "", {0, named})
 
     def _line(self, line: Line, records: tuple[Record, ...]) -> Block:
         start, end = line.start, min(line.end, line.start + _LONGEST)
@@ -114,7 +116,7 @@ class Blocks:
             if figure and figure.row and figure.row not in self._outline.text[start:end]
             else ""
         )
-        section = line.headings[0] if line.headings else ""
+        section = line.title or (line.headings[0] if line.headings else "")
         return Block(
             line.start, section, [((start, end), self._show((start, end)))], f"{name} | " if name else ""
         )

@@ -21,13 +21,13 @@ from extraction.schema import Kind
 from extraction.surroundings import Surroundings
 from extraction.words import mentions
 
-_DIGIT = re.compile(r"\d")
+_DIGIT = re.compile(r"[\d¼½¾⅛]")
 _ORDERS = re.compile(vocabulary.ORDERS, re.IGNORECASE)
 _TWO_WAYS = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![.,]?\d)")
 
 
 class Document:
-    """Each kind of candidate is found on first use, so that a recipe pays only for the kinds that it reads."""
+    """Each kind of candidate is found on first use, so that a recipe pays only for those it reads."""
 
     def __init__(self, page: Page, locale: str | None = None, root: HtmlElement | None = None) -> None:
         self.outline = Outline(markup.parse_html(page.html) if root is None else root)
@@ -91,8 +91,9 @@ class Document:
                 on_line = values.figures(line, self.outline, self._convention_for(line), self.order)
                 found += self._surroundings.situate(on_line)
                 self._surroundings.label_figures(line, on_line)
-        for candidate in self._surroundings.situate(values.declared_dates(self.outline)):
-            found.append(candidate)
+        declared = {c.start: c for c in values.stacked_dates(self.outline, self.order)}
+        declared |= {c.start: c for c in values.declared_dates(self.outline)}
+        found += self._surroundings.situate(declared.values())
         found.sort(key=lambda candidate: candidate.start)
         numbers = [candidate for candidate in found if candidate.number]
         mark_reductions(numbers, self.outline)

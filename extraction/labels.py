@@ -37,6 +37,8 @@ _NAMING = (
 _SENTENCE_END = re.compile(r"(?<=\w{4})\.\s|^\W*\.\s|[;|·•!?]\s")
 _ONE_UNIT = re.compile(r"\D{0,4}10{0,3}(?:[.,]0+)?\D{0,12}")
 _COUNTED = re.compile(r"\W?\d(?:[\d.,]* ?(?:[KM]\b|[a-z]|[A-Z]{2})|\d*[.,]\d)")
+_BUY_AND_SELL = re.compile(r"\bC: ?\S{0,4} ?\d[\d.,]*\W{1,3}V:")
+_SPOKEN = re.compile(r"sr-only|visually-?hidden|screen-reader")
 _HOUR = re.compile(r"\b\d\d?:\d\d\b")
 _MOVEMENT = re.compile(
     r"\b(?:rose|fell|grew|(?:in|de)creased|declined|dropped|climbed|edged|changed|eased|slowed|subi[oó]|baj[oó]|"
@@ -97,6 +99,8 @@ def inline_labels(text: str, spans: Sequence[Span]) -> list[Wording]:
         elif len(gaps[index]) > 20 and _ARRIVAL.search(phrase) and (moved := _MOVEMENT.search(phrase)):
             label = phrase[: moved.start()] or label  # "Core inflation rose a tenth, to 2.5%"
         label = " ".join(label.split()[-10:]).strip(_TRIM + ".")
+        if _BUY_AND_SELL.search(text):
+            label = re.sub(r"\bV$", "Venta", re.sub(r"\bC$", "Compra", label))
         suffix = " ".join(suffix.split()[:4]).strip(_TRIM + ".)")
         found.append(Wording(label if _says_something(label) else "", suffix, phrase[-200:]))
     return found
@@ -123,7 +127,7 @@ def names_a_record(text: str) -> bool:
 
 
 def neighbouring_label(line: Line, outline: Outline, within: Span | None) -> tuple[str, bool]:
-    """The label of a figure that has none on its own line, and whether the markup makes a pair of the two."""
+    """The label of a figure with none on its own line, and whether the markup pairs the two."""
     for start, end in outline.widening(line.element):
         if within and (start < within[0] or end > within[1]):
             break
@@ -205,8 +209,17 @@ def markup_hints(element: HtmlElement, span: Span, outline: Outline) -> str:
             for icon in node[:3]:
                 if isinstance(icon.tag, str) and icon not in outline.spans:
                     names += [icon.get("alt") or icon.get("title") or icon.get("aria-label") or ""]
+                    names += [_spoken_name(icon)]
                     names += [_class_words(icon.get("class", "")) if icon.tag in ("i", "svg", "span") else ""]
     return " ".join(filter(None, names))
+
+
+def _spoken_name(icon: HtmlElement) -> str:
+    """What a screen reader says in place of an icon."""
+    if icon.tag != "svg" and not _SPOKEN.search(icon.get("class", "")):
+        return ""
+    text = " ".join((icon.findtext("title") or "" if icon.tag == "svg" else icon.text or "").split())
+    return text if len(text) <= 30 and not any(map(str.isdigit, text)) else ""
 
 
 @lru_cache(maxsize=4096)

@@ -1,10 +1,11 @@
-"""A page's visible text as lines, with the stretch of text that each element covers and the headings over it."""
+"""A page's visible text as lines, with the text that each element covers and the headings over it."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from lxml.html import HtmlElement
 
@@ -18,6 +19,9 @@ _SECTIONS = frozenset(
     ["section", "article", "aside", "nav", "footer", "li", "td", "fieldset", "details", "dialog"]
 )
 _MARGINS = frozenset(["nav", "footer", "aside", "dialog", "select"])
+_NEVER_TITLES = frozenset(["td", "th", "li", "dt", "dd", "label", "button", "option"])
+_TITLE_CLASS = re.compile(r"(?i)(?:title|titulo|heading|header|encabezado|cabecera)(?![-_a-z])")
+_AMOUNT = re.compile(r"\d[.,]\d|[$€£%]|:\s*\S")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -33,6 +37,8 @@ class Line:
     """1 to 6 for a heading."""
     headings: tuple[str, ...] = ()
     """The nearest first."""
+    title: str = ""
+    """The line over it that only looks like a heading, if that is nearer than any real one."""
 
 
 def has_words(text: str) -> bool:
@@ -49,6 +55,7 @@ class Outline:
         self._starts = [line.start for line in self.lines]
         self._marginal: dict[HtmlElement, bool] = {}
         self._assign_headings()
+        self._assign_titles()
 
     def _measure(self) -> dict[HtmlElement, Span]:
         spans: dict[HtmlElement, Span] = {}
@@ -121,6 +128,31 @@ class Outline:
             if line.level and has_words(line.text):
                 open_headings.append((line.level, self._reach(line), line.text))
 
+    def _assign_titles(self) -> None:
+        open_titles: list[tuple[int, str]] = []
+        for line in self.lines:
+            open_titles = [] if line.level else [title for title in open_titles if title[0] > line.start]
+            if not line.level and (reach := self._reach_as_title(line)):
+                open_titles.append((reach, line.text))
+            elif open_titles:
+                line.title = open_titles[-1][1]
+
+    def _reach_as_title(self, line: Line) -> int:
+        """The end of the box that a bold or `card-title` line heads. 0 if it is no title, or only a label."""
+        text, span = line.text, (line.start, line.end)
+        if len(text) > 70 or not has_words(text) or _AMOUNT.search(text) or line is self.lines[-1]:
+            return 0
+        own = [
+            *takewhile(lambda node: self.spans[node] == span, (line.element, *line.element.iterancestors()))
+        ]
+        if not any(node.tag in ("b", "strong") or _TITLE_CLASS.search(node.get("class", "")) for node in own):
+            return 0
+        if any(node.tag in _NEVER_TITLES for node in own) or not has_words(self.lines[line.index + 1].text):
+            return 0
+        box = own[-1].getparent()
+        end = 0 if box is None else self.spans[box][1]
+        return min(end, line.end + 1500) if self.line_at(end - 1).index > line.index + 1 else 0
+
     def _level(self, line: Line) -> int:
         if len(line.text) > 200:
             return 0
@@ -132,7 +164,7 @@ class Outline:
         return 0
 
     def _reach(self, heading: Line) -> int:
-        """Where a heading stops applying: at the end of its section, or of a box that has content of its own."""
+        """Where a heading stops applying: at the end of its section, or of a box with its own content."""
         for node in heading.element.iterancestors():
             end = self.spans[node][1]
             lines_after = self.line_at(end - 1).index - heading.index
@@ -172,8 +204,9 @@ class Outline:
 
     @cached_property
     def main_heading(self) -> Line | None:
-        """The line that names what the page is about: a top heading, preferably one that the title repeats."""
+        """What the page is about: a top heading, preferably one that the title repeats."""
         title = self.title.casefold()
+        ticker = title.partition(" ")[0].rstrip(":")
 
         def merit(line: Line) -> float:
             repeated = len(line.text) > 3 and line.text.casefold() in title
@@ -182,6 +215,7 @@ class Outline:
                 (2 if line.level == 1 else -line.level / 10)
                 + 1.5 * repeated
                 + leads
+                + 1.2 * (not repeated and len(ticker) > 1 and f"({ticker})" in line.text.casefold())
                 + min(len(line.text), 40) / 80
             )
 

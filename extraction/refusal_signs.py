@@ -30,6 +30,9 @@ _CHALLENGE = r"""
     browser wird (?:uber|ge)pruft ; non (?:sei|sono|essere) un robot ; (?:di essere|che sei) (?:un )?umano
     geen robot ; dat (?:u|je) een mens bent ; nie jeste[sm] robotem ; jestes cz[lł]owiekiem
     (?:вы|я) не робот ; что вы человек ; проверка (?:вашего )?браузера ; robot olmad[ıi]g[ıi]n[ıi]z[ıi]
+    you(?: are|'re) (?:now )?in (?:line|(?:the|a) (?:virtual )?queue) ; virtual waiting room
+    estas en (?:la )?(?:cola|fila) ; (?:cola|fila|sala de espera) virtual ; voce esta na fila
+    vous etes dans la file d'attente ; sie (?:sind|befinden sich) (?:jetzt )?in der warteschlange
     bukan robot ; inte ar en robot ; 人机验证 ; ロボットではありません
 """
 _BLOCK = r"""

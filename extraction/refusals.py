@@ -30,6 +30,7 @@ _CODES = re.compile(
     r"(?:\w\w/|[#=])\d\S*|\d+\.\d+(?:\.\d|[a-f]+\d)\S*|\b(?:error|id|ref\w*|version)\W{1,3}\d\S*",
     re.IGNORECASE,
 )
+_COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)[\s\d©,–-]*", re.IGNORECASE)
 _LONGEST_NOTICE = 2_000
 _LONGEST_UNTITLED_NOTICE = 500
 
@@ -84,7 +85,7 @@ def _find_notice(root: HtmlElement) -> tuple[str, str] | None:
     ]
     if found and (len(content) <= _LONGEST_UNTITLED_NOTICE or len({words for *_, words in found}) >= 3):
         return found[0][:2]
-    if len(content) < 200 and not re.search(r"\d", content):
+    if len(content) < 300 and not re.search(r"\d", _COPYRIGHT.sub("", content)):
         for value in root.xpath("//@id | //iframe/@src | //script/@src | //form/@action"):
             if marker := CHALLENGE_MARKUP.search(value):
                 return "a challenge page", marker[0]

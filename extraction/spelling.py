@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from extraction.languages import split_tag
@@ -127,6 +127,9 @@ def read_number(text: str, token: re.Match[str], taken: int, convention: Convent
     alternative = None
     if not grouped and TWO_WAYS.fullmatch(digits):
         value, alternative, open_question = _choose(digits, currency, convention)
+        if language == "es" and currency == "€" and not prefix["currency"] and convention.decimal == ",":
+            # Of the Spanish-speaking countries, only Spain writes the euro sign after the figure.
+            value, alternative, open_question = _choose(digits, "€", replace(convention, language="es-ES"))
         doubt = open_question or doubt
     elif token["mark"] == " " and language == "en" and not currency and digits != text.strip():
         doubt = f"{digits!r} may be one number or several"

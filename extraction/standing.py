@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from extraction import vocabulary
 from extraction.dates import DateOrder, find_dates, month_number
 from extraction.document import Document
-from extraction.groups import Group, Record
+from extraction.groups import Cell, Group, Record, is_figure
 from extraction.words import mentions
 
 _PERIOD = re.compile(
@@ -66,6 +67,15 @@ def _relative_moments(names: Sequence[str]) -> list[Moment | None]:
     return [(date.max if present else date.min, ()) for present in now]
 
 
+def _month_step(names: Sequence[str]) -> int:
+    """1 if the names are consecutive months, -1 if they run backwards, else 0."""
+    months = [month_number(name) or 0 for name in names if len(name) < 12]
+    if len(months) < max(3, len(names)) or not all(months):
+        return 0
+    steps = {(later - earlier) % 12 for earlier, later in pairwise(months)}
+    return 1 if steps == {1} else -1 if steps == {11} else 0
+
+
 class Standings:
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -78,6 +88,22 @@ class Standings:
             self._rows[record.group] = self._rank(record.group)
         return self._rows[record.group].get(record, set())
 
+    def of_cell(self, record: Record, cell: Cell | None) -> set[str]:
+        """`of_record`, where the columns are periods too: only the latest column of a row can be latest."""
+        marks = self.of_record(record)
+        if cell is None or not (latest := self.latest_headers(record.group)):
+            return marks
+        is_latest = cell.header in latest and ("latest" in marks or "timeline" not in marks)
+        return marks - {"latest"} | {"dated", "timeline"} | ({"latest"} if is_latest else set())
+
+    def _latest_month(self, group: Group) -> set[str]:
+        """With a row for each year and a column for each month: the last month that the newest year has."""
+        newest = next((r for r in group.records if {"latest", "timeline"} <= self.of_record(r)), None)
+        cells = newest.cells[1:] if newest else []
+        filled = [cell.header for cell in cells if is_figure(self._document.outline.text_of(cell.span))]
+        months = [header for header in filled if month_number(header)]
+        return {max(months, key=lambda name: month_number(name) or 0)} if months else set()
+
     def latest_headers(self, group: Group) -> set[str]:
         """In a table with a column for each period, the headers of the latest."""
         if group not in self._columns:
@@ -85,6 +111,7 @@ class Standings:
             periods = {header: when for header in headers if (when := period(header, self._document.order))}
             newest = max(periods.values(), default=None)
             self._columns[group] = {h for h in periods if periods[h] == newest} if len(periods) > 1 else set()
+            self._columns[group] = self._columns[group] or self._latest_month(group)
         return self._columns[group]
 
     def _rank(self, group: Group) -> dict[Record, set[str]]:
@@ -100,7 +127,9 @@ class Standings:
         for name, record in zip(ORDINALS, ordered, strict=False):
             marks[record].add(name)
         column, moments = self._dating(_with_years(records, texts))
-        moments = moments or _relative_moments([row[0] if row else "" for row in texts])
+        if not moments:
+            names = [row[0] if row else "" for row in texts]
+            column, moments = 0, _relative_moments(names) or self._monthly_moments(names, texts)
         # A date at the end of a headline dates the story; one that leads, or has a column, orders the figures.
         dated = {"dated", "timeline"} if group.is_grid or column == 0 else {"dated"}
         # A row that waits for its figures, such as next month's, is not the latest.
@@ -110,6 +139,13 @@ class Standings:
             marks[record] |= {*dated, "latest"} if when == newest else dated
         marks[ordered[-1]].add("last")
         return marks
+
+    def _monthly_moments(self, names: list[str], texts: list[list[str]]) -> list[Moment | None]:
+        """Months with no year are a series if they stop short. All twelve may be a climate's averages."""
+        step = _month_step(names)
+        if not step or sum(map(_has_figures, texts)) == 12:
+            return []
+        return [(date.min, (step * at,)) for at in range(len(names))]
 
     def _texts(self, record: Record) -> list[str]:
         outline = self._document.outline

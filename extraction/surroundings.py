@@ -1,4 +1,4 @@
-"""Give each candidate what the page's layout says about it: its row, column, section and neighbouring label."""
+"""What the page's layout says about each candidate: its row, column, section and neighbouring label."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,10 +9,14 @@ from extraction.candidate import Candidate
 from extraction.groups import Record, is_figure
 from extraction.outline import Line, Outline, Span, has_words
 from extraction.schema import Kind
+from extraction.words import keys, mentions
 
 _DIGIT = re.compile(r"\d")
 _DATED = re.compile(r".*(?:(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)|\d[/-]\d\d?[/-]\d|\d\.\d\d\.\d\d).*")
 _RANGE = re.compile(r"\W{0,3}\s?(?:[-–—/]|to|a|à|bis|al)\s?")
+
+_SCORE = re.compile(r"\d{1,3} ?[-–] ?\d{1,3}")
+_SCORE_WORDS = "score result marcador resultado placar"
 
 Named = list[tuple[Span, str]]
 
@@ -34,10 +38,10 @@ class Surroundings:
                 candidate.column = candidate.cell.header if candidate.cell else ""
             names = [name for record in ((row,) if row else records[:2]) for name in self._names_of(record)]
             others = (text for (start, end), text in names if not start <= candidate.start < end)
-            parent = [row.parent] if row and row.parent else []
+            parent = [record.parent for record in ((row,) if row else records[:2]) if record.parent]
             candidate.row = " · ".join(dict.fromkeys([*parent, *others]))[:240]
             titles = [text for record in records[:2] for text in (record.section, self._caption(record))]
-            titles += [*line.headings[:1], self._outline.tab_name(candidate.element)]
+            titles += [line.title, *line.headings[:1], self._outline.tab_name(candidate.element)]
             candidate.section = " · ".join(dict.fromkeys(filter(None, titles)))
             candidate.hints = labels.markup_hints(
                 candidate.element, (candidate.start, candidate.end), self._outline
@@ -81,15 +85,23 @@ class Surroundings:
             belongs = inner is card or line.level or not _DIGIT.search(self._outline.text_of(inner.span))
             if belongs and (line.level or labels.names_a_record(self._outline.text_of(span))):
                 names.append((span, self._outline.text_of(span)))
+        if len(names) == 1 and names[0][0] == card.span:
+            return self._leading_name(card) or names
         return names[:6]
 
+    def _leading_name(self, card: Record) -> Named:
+        """A card on one line is named by its first part: `<b>Friday</b> <i>9°</i> <i>3 mm</i>`."""
+        parts = [self._outline.spans[part] for part in self._outline.parts(self._outline.holder(*card.span))]
+        text = self._outline.text_of(parts[0]) if len(parts) > 2 and parts[0][0] == card.span[0] else ""
+        return [(parts[0], text)] if labels.names_a_record(text) else []
+
     def labels_its_row(self, candidate: Candidate) -> bool:
-        """Whether it is a later line of the label in a row of label and value: "Capital / and largest city"."""
+        """Whether it continues the label in a row of label and value: "Capital / and largest city"."""
         row = next((record for record in candidate.records if record.cells), None)
         if row is None or row.group.has_headers or len(row.cells) != 2 or candidate.cell is not row.cells[0]:
             return False
         nodes = (candidate.element, *candidate.element.iterancestors())
-        return candidate.start > row.span[0] and any(node.tag == "th" for node in nodes)
+        return (candidate.start > row.span[0] or bool(row.parent)) and any(node.tag == "th" for node in nodes)
 
     def label_to_the_left(self, candidate: Candidate) -> str:
         """In a table with no headers, cells come as label and value."""
@@ -106,8 +118,31 @@ class Surroundings:
         """Label the figures of a line that says little or nothing about them itself."""
         self._label_bare(line, found)
         numbers = [candidate for candidate in found if candidate.number]
+        if self._label_score(line, numbers):
+            return
+        _share_subject(line, numbers)
         for first, second in pairwise(numbers):
             _share_label(first, second, self._outline.text[first.end : second.start])
+
+    def _label_score(self, line: Line, numbers: list[Candidate]) -> bool:
+        """In `Sevilla 3 - 4 Valencia` each figure belongs to the name on its side."""
+        if len(numbers) != 2 or not _SCORE.fullmatch(self._outline.text, numbers[0].start, numbers[1].end):
+            return False
+        home, away = numbers
+        sides = [home.label, away.suffix]
+        if (home.start, away.end) == (line.start, line.end) and 0 < line.index < len(self._outline.lines) - 1:
+            above, _, below = self._outline.lines[line.index - 1 : line.index + 2]
+            is_match = bool(home.records) and home.records[0].span[1] >= below.end
+            is_match = is_match and home.records[0].span[0] <= above.start
+            sides = [above.text, below.text] if is_match or mentions(home.hints, _SCORE_WORDS) else ["", ""]
+        if not all(re.fullmatch(r"[^\d:]{3,40}", side) and side[0].isupper() for side in sides):
+            return False
+        if f"{sides[0]}:" in line.text:
+            return False
+        for candidate, side, ground in zip(numbers, sides, ("home", "away"), strict=True):
+            candidate.label, candidate.loose, candidate.suffix, candidate.phrase = side, False, "", ""
+            candidate.hints += f" goals points {ground}"
+        return True
 
     def _label_bare(self, line: Line, found: list[Candidate]) -> None:
         bare = [
@@ -140,13 +175,29 @@ class Surroundings:
         return label, paired
 
 
+def _share_subject(line: Line, numbers: list[Candidate]) -> None:
+    """In `Euro: buy 18.90, sell 20.15` the second figure is the euro's too."""
+    subject, families = "", set[str]()
+    for candidate in numbers if len(line.text) <= 300 else ():
+        lead, colon, rest = candidate.label.rpartition(": ")
+        if not colon:
+            lead, _, rest = candidate.label.rpartition(" ")
+        own = {key.partition(":")[0] for key in keys(rest) if ":" in key}
+        if lead and not candidate.loose:
+            subject, families = lead, own
+        elif subject and not families.isdisjoint(own):
+            candidate.label = f"{subject} {candidate.label}"
+
+
 def _share_label(first: Candidate, second: Candidate, between: str) -> None:
     """The two ends of a range, or a figure and its copy for screen readers, have one label."""
     assert first.number is not None and second.number is not None
     is_copy = first.value == second.value and not between.strip()
     if not (is_copy or _RANGE.fullmatch(between)):
         return
-    if second.label not in ("", first.label, between.strip(), f"{first.label} {between.strip()}"):
+    if second.label not in ("", between.strip()) and not (
+        first.label and second.label.startswith(first.label)
+    ):
         return
     second.label, second.loose, second.phrase = first.label, first.loose, first.phrase
     if first.suffix in ("", between.strip()):

@@ -21,6 +21,7 @@ _MAX_HEADER_ROWS = 6
 _FIGURE = re.compile(
     r"[^\w]{0,4}(?:[A-Za-z]{1,3}\W{1,2})?\d[\d\s.,'’/:-]*+(?:\W{0,2}[^\W\d]{1,5}){0,2}\W{0,3}"
 )
+_DATE = re.compile(r"\d{1,4}([/.-])\d\d?\1\d{2,4}")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[/-]\d{2,4})?")
 
 
@@ -236,14 +237,14 @@ def _reads_as_header(row: Row, above: list[Row], below: list[Row]) -> bool:
     if above and not any(cell.colspan > 1 or cell.rowspan > 1 for cell in above[-1].distinct_cells):
         return False
     if any(_is_figure(cell) for cell in cells):
-        return False
+        return _dates_columns(row, below)
     if sum(_is_year(cell) for cell in cells) == 1 or sum(_is_word(cell) for cell in cells) < 2:
         return False
     if cells[0].text.endswith(":") or (cells[0].is_header and not cells[-1].is_header and len(cells) == 2):
         return False  # A label and its value.
     data = [other for other in below if not _is_banner(other)]
-    emphasised = [_is_emphasised(cell) for cell in cells if cell.text]
-    if data and all(emphasised) and not all(map(_is_emphasised, data[-1].distinct_cells)):
+    emphasised = [is_emphasised(cell) for cell in cells if cell.text]
+    if data and all(emphasised) and not all(map(is_emphasised, data[-1].distinct_cells)):
         return True
     for column, cell in enumerate(row.cells):
         figures = sum(_is_figure(other.cells[column]) for other in data)
@@ -251,6 +252,12 @@ def _reads_as_header(row: Row, above: list[Row], below: list[Row]) -> bool:
         if _is_word(cell) and figures >= max(1, len(data) if len(row.cells) == 2 else len(data) / 2):
             return True
     return False
+
+
+def _dates_columns(row: Row, below: list[Row]) -> bool:
+    """Whether it has a date over each column of figures."""
+    dated = [[bool(_DATE.fullmatch(text)) for text in other.texts[1:]] for other in (row, *below[:1])]
+    return len(row.cells) > 2 and all(dated[0]) and not any(dated[-1])
 
 
 def _split_body(head: list[Row], rows: list[Row]) -> tuple[list[Row], list[Row]]:
@@ -300,7 +307,7 @@ def _is_word(cell: Cell) -> bool:
     return 0 < len(cell.text) <= 80 and not re.fullmatch(r"(?i)n[./]?[ad]\.?|[-–—?.]+", cell.text)
 
 
-def _is_emphasised(cell: Cell) -> bool:
+def is_emphasised(cell: Cell) -> bool:
     if cell.element is None or cell.is_header:
         return cell.is_header
     return any(visible_text(bold) == cell.text for bold in list(cell.element.iter("b", "strong"))[:1])

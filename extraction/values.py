@@ -1,6 +1,7 @@
 """Cut the typed values out of one line of a page."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -8,9 +9,9 @@ from decimal import Decimal
 
 from extraction import vocabulary
 from extraction.candidate import Candidate, Value
-from extraction.dates import DateOrder, find_dates
+from extraction.dates import DateOrder, find_dates, month_number
 from extraction.labels import inline_labels
-from extraction.numerals import Convention, find_numbers
+from extraction.numerals import Convention, Number, find_numbers
 from extraction.outline import Line, Outline, has_words
 from extraction.schema import Kind
 from extraction.words import fold, mentions
@@ -20,7 +21,8 @@ LONGEST_TEXT = 300
 _HOURS = r"(?:h|hrs?|hours?|horas?|or[ae]|heures?|std|stunden?)"
 _MINUTES = r"(?:(?-i:m)|mn|mins?|minut(?:[eo]s?|i|en)|['’])"
 _DURATION = re.compile(
-    rf"(?<![\d.,])(?<!\d:)(?:(\d\d?) ?{_HOURS}\.?(?:,? ?(?:(?:and|y|e|et|und) )?(\d\d?)(?: ?{_MINUTES})?)?|(\d{{1,3}}) ?{_MINUTES})(?!\w)",
+    rf"(?<![\d.,])(?<!\d:)(?:(\d\d?) ?{_HOURS}\.?"
+    rf"(?:,? ?(?:(?:and|y|e|et|und) )?(\d\d?)(?: ?{_MINUTES})?)?|(\d{{1,3}}) ?{_MINUTES})(?!\w)",
     re.IGNORECASE,
 )
 _LABELLED = re.compile(
@@ -29,6 +31,9 @@ _LABELLED = re.compile(
 _TRAILING_CODE = re.compile(r"(\D{2,30}?)[ #]+((?=\S*\d)[A-Za-z0-9][\w./-]{2,})")
 _PIECE = re.compile(r"(?:^|(?<= [|·•–-] ))(?:(?! [|·•–-] ).)+")
 _RAISED_DIGIT = re.compile(r"(?<=\d[.,]\d\d)[⁰¹²³⁴-⁹]+")
+_DAY_AND_MONTH = re.compile(r"(?<![\w.,$€£-])(?:[0-2]?\d|3[01]) (?P<of>de )?(?P<month>[^\W\d]{3,10})\b")
+_FRACTION = re.compile(r"(?<![\w.,/])(?<!\d )(?:(\d\d?) )?(?:([1357])[/⁄]([248])(?= [a-z])|([¼½¾⅛]))")
+_ENDS_IN_YEAR = re.compile(r"(?:[^\W\d]{3,10}\.? )?20\d\d")
 _YES, _NO = frozenset(vocabulary.YES.split()), frozenset(vocabulary.NO.split())
 
 
@@ -47,6 +52,12 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
         candidate.ambiguity, candidate.other_reading = day.ambiguity, day.alternative
         found.append(candidate)
         text = text[: day.start] + "\0" * (day.end - day.start) + text[day.end :]
+    text = _DAY_AND_MONTH.sub(_blank_date, text)
+    for match in _FRACTION.finditer(text):
+        if fraction := _read_fraction(match):
+            found.append(_cut(Kind.NUMBER, fraction.value, line, *match.span(), outline))
+            found[-1].number = fraction
+            text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
     durations = []
     for match in _DURATION.finditer(text):
         hours, minutes, alone = (int(part or 0) for part in match.groups())
@@ -61,6 +72,7 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
             number.alternative,
         )
         _read_raised_nine(candidate, outline)
+        _read_split_brackets(candidate, line, outline)
         found.append(candidate)
     found.sort(key=lambda candidate: candidate.start)
     spans = [(candidate.start - line.start, candidate.end - line.start) for candidate in found]
@@ -72,6 +84,30 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
         for piece in pieces:
             piece.form = "part" if len(pieces) > 1 else "timed"
     return found + durations
+
+
+def _blank_date(match: re.Match[str]) -> str:
+    """The day of a date with no year is part of a label, and not a figure. `4 out of 5` names no month."""
+    word = match["month"]
+    is_date = month_number(word) and (len(word) > 3 or word.istitle() or match["of"])
+    return "\0" * len(match[0]) if is_date else match[0]
+
+
+def _read_fraction(match: re.Match[str]) -> Number | None:
+    """A cook's `1 1/2` or `¾`."""
+    whole, above, below, sign = match.groups()
+    part = Decimal(str(unicodedata.numeric(sign))) if sign else Decimal(above) / Decimal(below)
+    return Number(int(whole or 0) + part, match[0], *match.span(), match[0]) if part < 1 else None
+
+
+def _read_split_brackets(candidate: Candidate, line: Line, outline: Outline) -> None:
+    """Accounts put the closing bracket of a negative amount in a cell of its own."""
+    number = candidate.number
+    if number and line.text.lstrip("$€£( ") == number.digits and "(" in line.text:
+        if outline.text.startswith((")", "%)"), line.end + 1):
+            candidate.value = -number.value
+            candidate.number = replace(number, value=candidate.value)
+            candidate.other_reading = number.alternative and -number.alternative
 
 
 def _read_raised_nine(candidate: Candidate, outline: Outline) -> None:
@@ -106,6 +142,19 @@ def declared_dates(outline: Outline) -> Iterator[Candidate]:
                 line.text, [(candidate.start - line.start, candidate.end - line.start)]
             )[0].label
             yield candidate
+
+
+def stacked_dates(outline: Outline, order: DateOrder) -> Iterator[Candidate]:
+    """Dates drawn as a leaf of a calendar, with the day, the month and the year each on its own line."""
+    for at, last in enumerate(outline.lines):
+        for first in outline.lines[max(0, at - 2) : at] if _ENDS_IN_YEAR.fullmatch(last.text) else ():
+            text = outline.text_of((first.start, last.end))
+            days = find_dates(text, order) if len(text) < 30 else []
+            if not days or (days[0].start, days[0].end) != (0, len(text)):
+                continue
+            holder = outline.holder(first.start, last.end)
+            if holder.tag != "tr" and not find_dates(outline.text[first.start : last.end], order):
+                yield Candidate(Kind.DATE, days[0].value, text, holder, first, first.start, last.end)
 
 
 def texts(line: Line, outline: Outline) -> list[Candidate]:

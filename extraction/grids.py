@@ -1,0 +1,128 @@
+"""Tables drawn with boxes: find the header that their parts line up under."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from lxml.html import HtmlElement
+
+from extraction.markup import is_hidden
+from extraction.outline import Outline, Span, has_words
+from extraction.records import Cell, Group, Record, is_figure, picture_name
+
+Slots = Sequence[Span | None]
+"""The parts of a row, with None for an empty one."""
+
+
+def from_siblings(parent: HtmlElement, run: list[HtmlElement], outline: Outline) -> Group:
+    """A run of like elements, as a grid if a header heads it."""
+    options = [_lined_up(parent, run, outline, keep_empty) for keep_empty in (False, True)]
+    group = max(options, key=lambda group: sum(bool(record.cells) for record in group.records))
+    if not group.has_headers and (labelled := _self_labelled(parent, run, outline)):
+        return labelled
+    _name_by_pictures(group, run[-len(group.records) :], outline)
+    return group
+
+
+def _lined_up(parent: HtmlElement, run: list[HtmlElement], outline: Outline, keep_empty: bool) -> Group:
+    rows = [_slots(element, outline, keep_empty) for element in run]
+    header = _header_above(run[0], rows, outline, keep_empty)
+    if not header and len(run) > 2 and _heads(rows[0], rows[1:], outline):
+        header, run, rows = rows[0], run[1:], rows[1:]
+    return _group(parent, header, rows, [outline.spans[element] for element in run], outline)
+
+
+def _group(
+    parent: HtmlElement, header: Slots, rows: Sequence[Slots], spans: list[Span], outline: Outline
+) -> Group:
+    group = Group(parent, "", bool(header), bool(header), span=next(filter(None, header), (0, 0)))
+    titles = [outline.text_of(span) if span else "" for span in header]
+    for index, (span, row) in enumerate(zip(spans, rows, strict=True)):
+        aligned = enumerate(row) if len(row) == len(header) else ()
+        cells = [Cell(slot, column, titles[column]) for column, slot in aligned if slot]
+        group.records.append(Record(group, index, span, cells))
+    return group
+
+
+def _slots(element: HtmlElement, outline: Outline, keep_empty: bool) -> Slots:
+    parts = outline.parts(element)
+    if keep_empty and parts:
+        first = parts[0]
+        siblings = [*reversed(list(first.itersiblings(preceding=True))), first, *first.itersiblings()]
+        parts = [part for part in siblings if not is_hidden(part)]
+    return [outline.spans.get(part) for part in parts]
+
+
+def _header_above(first: HtmlElement, rows: list[Slots], outline: Outline, keep_empty: bool) -> Slots:
+    """The parts of the element just before a run, if they line up with the parts of its records."""
+    start = outline.spans[first][0]
+    if start == 0 or len(rows[0]) < 2:
+        return []
+    for node in (before := outline.layout.element_at(start - 1), *before.iterancestors()):
+        if outline.spans[node][1] > start:
+            break
+        if _heads(slots := _slots(node, outline, keep_empty), rows, outline):
+            return slots
+    return []
+
+
+def _heads(header: Slots, rows: Sequence[Slots], outline: Outline) -> bool:
+    alike = [row for row in rows if len(row) == len(header)]
+    titles = [outline.text_of(span) for span in header if span]
+    if len(titles) < 2 or len(alike) < 0.7 * len(rows):
+        return False
+    if any(len(title) > 40 or title.endswith(":") or is_figure(title) for title in titles):
+        return False
+    return any(all(_holds_figure(row[column], outline) for row in alike[:5]) for column in range(len(header)))
+
+
+def _holds_figure(slot: Span | None, outline: Outline) -> bool:
+    return slot is not None and is_figure(outline.text_of(slot))
+
+
+def _self_labelled(parent: HtmlElement, run: list[HtmlElement], outline: Outline) -> Group | None:
+    """Rows made for phones carry each column's name in an attribute, which a stylesheet prints."""
+    group = Group(parent, "", True, True, span=outline.spans[run[0]])
+    for index, element in enumerate(run):
+        cells = [
+            Cell(outline.spans[part], column, part.get("data-label") or part.get("data-title") or "")
+            for column, part in enumerate(outline.parts(element))
+        ]
+        if sum(bool(cell.header) for cell in cells) < 2:
+            return None
+        group.records.append(Record(group, index, outline.spans[element], cells))
+    return group
+
+
+def _name_by_pictures(group: Group, run: list[HtmlElement], outline: Outline) -> None:
+    """Records that say the same words, or none, are told apart only by their flags or logos."""
+    if len({re.sub(r"[\d\W]", "", outline.text_of(record.span)) for record in group.records}) == 1:
+        for record, element in zip(group.records, run, strict=True):
+            record.parent = picture_name(element)
+
+
+def flat_grid(parent: HtmlElement, outline: Outline) -> Group | None:
+    """Cells with no rows round them, which a stylesheet wraps: the first figure shows how wide a row is."""
+    if len(parent) < 9:
+        return None
+    slots = [outline.spans.get(child) for child in parent if not is_hidden(child)]
+    width = next((at for at, slot in enumerate(slots[:14]) if _holds_figure(slot, outline)), 0) - 1
+    if width < 3 or len(slots) % width or len(slots) < 3 * width:
+        return None
+    header, *rows = (slots[at : at + width] for at in range(0, len(slots), width))
+    named = all(row[0] and not _holds_figure(row[0], outline) for row in rows)
+    if not (named and all(_holds_figure(row[1], outline) for row in rows) and _heads(header, rows, outline)):
+        return None
+    filled = [[slot for slot in row if slot] for row in rows]
+    return _group(parent, header, rows, [(row[0][0], row[-1][1]) for row in filled], outline)
+
+
+def captioned_rows(parent: HtmlElement, children: list[HtmlElement], outline: Outline) -> Iterator[Group]:
+    """One row of figures under one row of their names."""
+    for above, below in pairwise(children):
+        figures = _slots(below, outline, keep_empty=False)
+        if len(figures) < 2 or not all(_holds_figure(slot, outline) for slot in figures):
+            continue
+        names = _slots(above, outline, keep_empty=False)
+        if _heads(names, [figures], outline) and all(n and has_words(outline.text_of(n)) for n in names):
+            yield _group(parent, names, [figures], [outline.spans[below]], outline)
