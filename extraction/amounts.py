@@ -1,7 +1,6 @@
 """What an amount's looks say about it: that it is an old price, or a fall shown by an arrow."""
 
 import re
-from dataclasses import replace
 
 from extraction import vocabulary
 from extraction.candidate import Candidate
@@ -30,16 +29,14 @@ def read_arrow(candidate: Candidate, outline: Outline) -> None:
     if mentions(words, vocabulary.CONCEPTS["change"]) or (
         number.percent and _PERIOD_AND_PERCENT.search(name)
     ):
-        candidate.value = -number.value
-        candidate.number = replace(number, value=candidate.value)
-        candidate.other_reading = number.alternative and -number.alternative
+        candidate.negate()
     elif number.percent and drawn and (not name or candidate.loose):
         candidate.ambiguity = f"the arrow beside {candidate.quote!r} may mean that it is negative"
         candidate.other_reading = -number.value
 
 
 def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
-    """Of two prices side by side, one is the old price if it is struck or called so, and the lower is the offer."""
+    """Of two prices side by side, one that is struck or called so is the old price; the lower, the offer."""
     for at, old in enumerate(numbers):
         if old.number is None or not (old.struck or old.number.currency):
             continue

@@ -1,6 +1,6 @@
 """A value on a page, with everything round it that says what it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
@@ -44,11 +44,18 @@ class Candidate:
     key: str = ""
     """Its path in embedded data."""
     form: str = ""
-    """How it was cut from its line: `minutes` for a duration, `part` for a piece of one, `inline`, `tail`..."""
+    """How it was cut from its line: `minutes` for a duration, `part` for a piece of one, `tail`..."""
     number: Number | None = None
     ambiguity: str | None = None
     other_reading: Value | None = None
     struck: bool = False
+
+    def negate(self) -> None:
+        """For a number whose sign the layout shows, and not its own text."""
+        assert self.number is not None
+        self.value = self.number.value.copy_negate()
+        self.other_reading = self.number.alternative and self.number.alternative.copy_negate()
+        self.number = replace(self.number, value=self.value)
 
     @property
     def code(self) -> str:

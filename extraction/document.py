@@ -109,9 +109,9 @@ class Document:
                 if self._surroundings.labels_its_row(candidate):
                     candidate.form = "labelled"
                 elif not candidate.label and candidate.start == line.start and not candidate.column:
-                    candidate.label = self._surroundings.label_to_the_left(candidate) or labels.text_label(
-                        line, self.outline
-                    )
+                    leads = candidate.cell is not None and candidate.cell.span[0] == line.start
+                    left = self._surroundings.label_to_the_left(candidate) if leads else ""
+                    candidate.label = left or labels.text_label(line, self.outline)
                 found.append(candidate)
         return found
 

@@ -135,5 +135,5 @@ def _readings(raw: Any, text: str) -> Iterator[tuple[Kind, Value, str]]:
         ):
             yield Kind.NUMBER, Decimal(text), ""
         elif len(text.split()) <= 2 and len(numbers := find_numbers(text)) == 1:
-            if not numbers[0].ambiguity and numbers[0].start == 0 and not numbers[0].power:
-                yield Kind.NUMBER, numbers[0].value, ""
+            plain = (n for n in numbers if not (n.ambiguity or n.start or n.power))
+            yield from ((Kind.NUMBER, number.value, "") for number in plain)

@@ -97,8 +97,9 @@ def _self_labelled(parent: HtmlElement, run: list[HtmlElement], outline: Outline
 def _name_by_pictures(group: Group, run: list[HtmlElement], outline: Outline) -> None:
     """Records that say the same words, or none, are told apart only by their flags or logos."""
     if len({re.sub(r"[\d\W]", "", outline.text_of(record.span)) for record in group.records}) == 1:
-        for record, element in zip(group.records, run, strict=True):
-            record.parent = picture_name(element)
+        names = [picture_name(element) for element in run]
+        for record, name in zip(group.records, names, strict=True):
+            record.parent = name if len(set(names)) == len(names) and all(names) else ""
 
 
 def flat_grid(parent: HtmlElement, outline: Outline) -> Group | None:

@@ -39,6 +39,7 @@ _ONE_UNIT = re.compile(r"\D{0,4}10{0,3}(?:[.,]0+)?\D{0,12}")
 _COUNTED = re.compile(r"\W?\d(?:[\d.,]* ?(?:[KM]\b|[a-z]|[A-Z]{2})|\d*[.,]\d)")
 _BUY_AND_SELL = re.compile(r"\bC: ?\S{0,4} ?\d[\d.,]*\W{1,3}V:")
 _SPOKEN = re.compile(r"sr-only|visually-?hidden|screen-reader")
+HOURS = re.compile(r"\d\d?:\d\d(?: ?[-–a] ?\d\d?:\d\d)? ?h?")
 _HOUR = re.compile(r"\b\d\d?:\d\d\b")
 _MOVEMENT = re.compile(
     r"\b(?:rose|fell|grew|(?:in|de)creased|declined|dropped|climbed|edged|changed|eased|slowed|subi[oó]|baj[oó]|"
@@ -82,6 +83,8 @@ def inline_labels(text: str, spans: Sequence[Span]) -> list[Wording]:
         if index + 1 < len(spans) and len(after) == 1 and (not values_lead or suffix.rstrip().endswith(":")):
             words = suffix.split()
             suffix = words[0] if len(words) > 1 and words[0].islower() else ""
+        if index and len(before) == 1 and label.startswith(("°", "/")) and " " in label.strip():
+            label = phrase = label.partition(" ")[2]  # The unit of the value before.
         if index and len(before) == 1:
             previous = text[slice(*spans[index - 1])]
             if _ONE_UNIT.fullmatch(previous) and re.fullmatch(r"[^\d:=]{0,25}[=:]\s*", gaps[index]):
@@ -119,8 +122,8 @@ def can_label(line: Line) -> bool:
 
 
 def names_a_record(text: str) -> bool:
-    """Whether a line of a card may say what the card is about: its name or date, but not one of its figures."""
-    if find_dates(text):
+    """Whether a line of a card may say what it is about: its name, date or hour, but not a figure."""
+    if find_dates(text) or HOURS.fullmatch(text):
         return True
     counted = _COUNTED.match(text) and len(text.split()) < 4
     return has_words(text) and not (counted or is_figure(text) or _LABELLED_FIGURE.fullmatch(text))

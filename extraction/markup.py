@@ -54,6 +54,12 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # A no-break space between digits is kept: it says that they are one number.
 _SPACES = re.compile(r"(?!(?<=\d)[\xa0\u202f\u2009\u2007]\d)\s+")
 _STARTS_WORD = re.compile(r"\w|[-−+](?:[\d$€£]|$)")
+_CURRENCY_SIGNS = ("$", "€", "£", "R$", "US$")
+_FIGURE_ALONE = re.compile(r"\W{0,2}\d[\d.,]* ?%?")
+_UNIT_ALONE = re.compile(
+    r"(?i)%|(?:mil )?(?:[mb]ill(?:ions?|ones|ón)|trillion|milh[õo]es|milioni|millionen)"
+    r"(?: (?:de )?(?:\W|\w{3,7}))?"
+)
 _RAISE = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 
@@ -207,6 +213,8 @@ class _Writer:
         two_digits = bool(re.fullmatch(r"[0-9]{2}", text))
         # Shops set the cents in a box of their own, but never in the next cell or list item.
         is_cents = (two_digits and self.raised) or re.fullmatch(r",\d\d", text)
+        if not self.new_item and (joined := self._completes_figure(text, owner)):
+            return joined
         if self.gap == "\n" and (self.new_item or not is_cents or not before.isdecimal()):
             return "\n", text
         if two_digits and before.isdecimal() and not self.gap:
@@ -228,6 +236,24 @@ class _Writer:
         if not self.gap and self.apart and (before.isalnum() or before in ":%€") and _STARTS_WORD.match(text):
             return " ", text
         return " " if self.gap or self._starts_anew(text) else "", text
+
+    def _completes_figure(self, text: str, owner: HtmlElement) -> tuple[str, str] | None:
+        """A figure may have its sign, currency, cents or multiplier in a box of its own."""
+        if self.last[-1].isdecimal():
+            if self.gap == "\n" and _UNIT_ALONE.fullmatch(text) and _FIGURE_ALONE.fullmatch(self.last):
+                return " ", text
+            has_own_currency = len(self.pieces) > 1 and self.pieces[-2].strip() in _CURRENCY_SIGNS
+            closes = owner.getnext() is None and owner.getparent() is self.elements[-1].getparent()
+            is_whole = re.fullmatch(r"\d+(?:[.,]\d{3})*", self.last)
+            if has_own_currency and closes and is_whole and re.fullmatch(r"[0-9]{2}", text):
+                return "", text.translate(_RAISE)
+        elif (
+            self.gap and text[0].isdecimal() and self.pieces[-1][0] == "\n" and _FIGURE_ALONE.fullmatch(text)
+        ):
+            is_sign = self.last in ("-", "−") and self.gap == " " and not text.isdecimal()
+            if is_sign or self.last in _CURRENCY_SIGNS:
+                return "", text
+        return None
 
     def _starts_anew(self, text: str) -> bool:
         """Whether a stylesheet that we lack must have set two pieces apart: `<b>protein</b>36g`."""

@@ -45,6 +45,12 @@ def has_words(text: str) -> bool:
     return _WORD.search(text) is not None
 
 
+def _is_one_of_several(box: HtmlElement) -> bool:
+    """Whether the box before it is built the same way, as the last of a row of cards is."""
+    other = box.getprevious()
+    return other is not None and other.tag == box.tag and [c.tag for c in other] == [c.tag for c in box]
+
+
 class Outline:
     def __init__(self, root: HtmlElement) -> None:
         self.root = root
@@ -169,6 +175,8 @@ class Outline:
             end = self.spans[node][1]
             lines_after = self.line_at(end - 1).index - heading.index
             if lines_after and (node.tag in _SECTIONS or (heading.level > 1 and lines_after > 4)):
+                return end
+            if lines_after and heading.level > 1 and _is_one_of_several(node):
                 return end
         return len(self.text)
 

@@ -10,7 +10,7 @@ from extraction.outline import Outline, has_words
 from extraction.records import Cell, Group, Record, is_figure, picture_name
 from extraction.words import mentions
 
-_SUB_ROW = re.compile(r"[•·◦▪►↳└–—-] ?\w|(?i:of which|de l[oa]s cuales|davon|dont)\b")
+_SUB_ROW = re.compile(r"[•·◦▪►↳└–—-] ?\w")
 
 
 def table_groups(found: Sequence[tables.Table], outline: Outline) -> Iterator[Group]:
@@ -45,7 +45,7 @@ def _names_rows_of(names: tables.Table, figures: tables.Table) -> bool:
         and len(names.rows) == len(figures.rows) > 2
         and all(has_words(" ".join(row.texts)) for row in names.rows)
         and all(is_figure(row.texts[0]) for row in figures.rows)
-        and not any(is_figure(row.texts[-1]) for row in names.rows)
+        and not any(re.search(r"\d[.,]\d", row.texts[-1]) for row in names.rows)
     )
 
 
@@ -55,7 +55,8 @@ def _from_table(table: tables.Table, outline: Outline) -> Group:
     # A row across the whole head, such as "In millions", is about the table and not about a column.
     banners = [row for row in table.header_rows[1:] if row.cells[0].colspan == table.width]
     if banners:
-        caption = " ".join(" ".join([table.caption, *(row.texts[0] for row in banners)]).split())
+        notes = [row.texts[0] for row in banners if "[" not in row.texts[0]]
+        caption = " ".join(" ".join([table.caption, *notes]).split())
         head = tuple(row for row in table.header_rows if row not in banners)
         table = replace(table, caption=caption, header_rows=head)
     group = Group(

@@ -2,78 +2,32 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date
+from functools import partial
 from itertools import pairwise
 
 from extraction import vocabulary
-from extraction.dates import DateOrder, find_dates, month_number
+from extraction.dates import find_dates, month_number
 from extraction.document import Document
 from extraction.groups import Cell, Group, Record, is_figure
+from extraction.periods import (
+    Moment,
+    has_figures,
+    moment_of,
+    period,
+    relative_moments,
+    with_years,
+    yearless_moments,
+)
 from extraction.words import mentions
 
-_PERIOD = re.compile(
-    r"(?:(?P<word>[^\W\d_]{3,12})\.?|[QT]?(?P<part>\d\d?)[ºª°]? ?(?:[QT]|trim\w*\.?)?)?[\s/.-]*(?:del? )?"
-    r"(?P<year>(?:19|20)\d\d)(?:[/-]\d{4}|[\s/-]*[MQT]?(?P<late>\d\d?)|[\s/-]+(?P<late_word>[^\W\d_]{3,12}))?\W{0,3}"
+__all__ = ["ORDINALS", "Standings", "period"]
+
+_FORECAST = (
+    "forecast weather pronostico prediccion prevision previsao previsioni vorhersage wetter meteo el_tiempo"
 )
+_PARTS_OF_DAYS = "tonight night afternoon evening noche tarde"
 _RANK = re.compile(r"#?(\d{1,4})(?:\.|º|°|st|nd|rd|th)?")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_DAY_OR_MONTH = re.compile(
-    r"(?:\d\d?\.? (?:de )?)?[^\W\d_]{3,12}\.?(?: \d\d?)?[⁰¹²³⁴-⁹]?|[QT]\d|\d[ºª°]? ?[QT]"
-)
 ORDINALS = ("first", "second", "third")
-
-Moment = tuple[date, tuple[int, ...]]
-
-
-def period(text: str, order: DateOrder) -> date | None:
-    """The day, month, quarter or year that a label names, as a date that sorts with others of its kind."""
-    if len(text) > 60:
-        return None
-    if days := find_dates(text, order):
-        return days[0].value
-    if not (match := _PERIOD.fullmatch(text)):
-        return None
-    word = match["word"] or match["late_word"]
-    month = month_number(word, order.language) if word else int(match["part"] or match["late"] or 1)
-    return date(int(match["year"]), month if month <= 12 else 1, 1) if month else None
-
-
-def _has_figures(row: list[str]) -> bool:
-    return sum(any(map(str.isdigit, text)) for text in row) > any(map(str.isdigit, "".join(row[:1])))
-
-
-def _with_years(records: Sequence[Record], texts: list[list[str]]) -> list[list[str]]:
-    """Complete `5 Feb.` or `March` with the year in the cell before it, in a row above, or in the banner."""
-    rows, year = [], ""
-    for record, row in zip(records, texts, strict=True):
-        if _YEAR.fullmatch(record.section):
-            year = record.section
-        rest = row
-        if row and _YEAR.fullmatch(row[0]):
-            year, rest = row[0], row[1:]
-        is_partial = year and rest and _DAY_OR_MONTH.fullmatch(rest[0])
-        whole = f"{rest[0].rstrip('⁰¹²³⁴⁵⁶⁷⁸⁹')} {year}" if is_partial else ""
-        rows.append([whole, *rest[1:]] if whole and period(whole, DateOrder()) else row)
-    return rows
-
-
-def _relative_moments(names: Sequence[str]) -> list[Moment | None]:
-    """`Current, Yesterday, Week ago` is a series too, of which only the latest can be told."""
-    words = vocabulary.CONCEPTS
-    past = [mentions(name, f"{words['previous']} {words['when:yesterday']} hace") for name in names]
-    now = [mentions(name, f"{words['current']} {words['when:today']}") for name in names]
-    if sum(now) != 1 or not all(was != present for was, present in zip(past, now, strict=True)):
-        return []
-    return [(date.max if present else date.min, ()) for present in now]
-
-
-def _month_step(names: Sequence[str]) -> int:
-    """1 if the names are consecutive months, -1 if they run backwards, else 0."""
-    months = [month_number(name) or 0 for name in names if len(name) < 12]
-    if len(months) < max(3, len(names)) or not all(months):
-        return 0
-    steps = {(later - earlier) % 12 for earlier, later in pairwise(months)}
-    return 1 if steps == {1} else -1 if steps == {11} else 0
 
 
 class Standings:
@@ -126,26 +80,46 @@ class Standings:
         ]
         for name, record in zip(ORDINALS, ordered, strict=False):
             marks[record].add(name)
-        column, moments = self._dating(_with_years(records, texts))
-        if not moments:
-            names = [row[0] if row else "" for row in texts]
-            column, moments = 0, _relative_moments(names) or self._monthly_moments(names, texts)
-        # A date at the end of a headline dates the story; one that leads, or has a column, orders the figures.
-        dated = {"dated", "timeline"} if group.is_grid or column == 0 else {"dated"}
-        # A row that waits for its figures, such as next month's, is not the latest.
-        filled = [when for when, row in zip(moments, texts, strict=False) if _has_figures(row)]
-        newest = max(filter(None, filled or moments), default=None)
-        for record, when in zip(records, moments, strict=False):
-            marks[record] |= {*dated, "latest"} if when == newest else dated
+        for record, when in zip(records, self._times(group, records, texts), strict=False):
+            marks[record] |= when
         marks[ordered[-1]].add("last")
         return marks
 
-    def _monthly_moments(self, names: list[str], texts: list[list[str]]) -> list[Moment | None]:
-        """Months with no year are a series if they stop short. All twelve may be a climate's averages."""
-        step = _month_step(names)
-        if not step or sum(map(_has_figures, texts)) == 12:
-            return []
-        return [(date.min, (step * at,)) for at in range(len(names))]
+    def _times(self, group: Group, records: list[Record], texts: list[list[str]]) -> list[set[str]]:
+        """Each record's marks in time, or none if the group is not dated."""
+        names = [row[0] if row else "" for row in texts]
+        column, moments = self._dating(with_years(records, texts))
+        if (today := self._today(group, names, moments)) is not None:
+            days = {today: {"when:today"}, today + 1: {"when:tomorrow"}}
+            return [days.get(at, set()) | ({"dated"} if moments else set()) for at in range(len(names))]
+        if self._is_forecast(group) and (not moments or moments[0] == min(filter(None, moments))):
+            return [{"dated"} for _ in moments]  # Its furthest day is not "the latest".
+        if not moments:
+            column, moments = 0, relative_moments(names) or yearless_moments(texts)
+        # A date that ends a headline dates the story; one that leads, or has a column, orders the figures.
+        dated = {"dated", "timeline"} if group.is_grid or column == 0 else {"dated"}
+        # A row that waits for its figures, such as next month's, is not the latest.
+        filled = [when for when, row in zip(moments, texts, strict=False) if has_figures(row)]
+        newest = max(filter(None, filled or moments), default=None)
+        return [{*dated, "latest"} if when == newest else dated for when in moments]
+
+    def _is_forecast(self, group: Group) -> bool:
+        outline = self._document.outline
+        headings = outline.line_at(group.span[0]).headings
+        return mentions(" ".join([outline.title, group.caption, *headings]), _FORECAST)
+
+    def _today(self, group: Group, names: list[str], moments: list[Moment | None]) -> int | None:
+        """In a forecast with a record for each day, the one called today or that has the page's own date."""
+        if len(names) < 3 or not self._is_forecast(group) or mentions(" ".join(names), _PARTS_OF_DAYS):
+            return None
+        if mentions(names[0], vocabulary.CONCEPTS["when:today"]):
+            return 0 if names[1].strip() and not re.search(r"\d:\d\d", names[1]) else None
+        days = [moment[0] for moment in moments if moment]
+        if len(days) < len(names) or any((later - day).days != 1 for day, later in pairwise(days)):
+            return None
+        above = self._document.outline.text[max(0, group.span[0] - 600) : group.span[0]]
+        stated = {found.value for found in find_dates(above, self._document.order)}
+        return days.index(stated.pop()) if len(stated) == 1 and stated <= set(days) else None
 
     def _texts(self, record: Record) -> list[str]:
         outline = self._document.outline
@@ -162,23 +136,14 @@ class Standings:
 
     def _dating(self, texts: Sequence[list[str]]) -> tuple[int, list[Moment | None]]:
         """The first column that holds each row's date, and those dates."""
+        parse = partial(moment_of, order=self._document.order)
         for column in range(max(map(len, texts))):
             cells = [row[column] if column < len(row) else "" for row in texts]
             # A four-digit number further right is as likely a count as a year.
-            if (column and cells[0].isdigit()) or not any(map(self._moment, cells[:3])):
+            if (column and cells[0].isdigit()) or not any(map(parse, cells[:3])):
                 continue
-            moments = [self._moment(cell) for cell in cells]
+            moments = [parse(cell) for cell in cells]
             known = list(filter(None, moments))
             if len(known) >= 0.7 * len(moments) and len(set(known)) > 1:
                 return (column if len(cells[0]) < 32 else -1), moments
         return -1, []
-
-    def _moment(self, text: str) -> Moment | None:
-        day, time = (
-            period(text, self._document.order),
-            re.search(r"(\d\d?:\d\d(?::\d\d)?) ?(?i:([ap])\.? ?m\b)?", text),
-        )
-        if day is None or time is None:
-            return day and (day, ())
-        hour, *rest = map(int, time[1].split(":"))
-        return day, (hour % 12 + 12 * (time[2].lower() == "p") if time[2] else hour, *rest)

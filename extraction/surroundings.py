@@ -15,6 +15,7 @@ _DIGIT = re.compile(r"\d")
 _DATED = re.compile(r".*(?:(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)|\d[/-]\d\d?[/-]\d|\d\.\d\d\.\d\d).*")
 _RANGE = re.compile(r"\W{0,3}\s?(?:[-–—/]|to|a|à|bis|al)\s?")
 
+_KEY = re.compile(r"[#\d.º°ª]+|\d\d/\d\d")
 _SCORE = re.compile(r"\d{1,3} ?[-–] ?\d{1,3}")
 _SCORE_WORDS = "score result marcador resultado placar"
 
@@ -37,6 +38,8 @@ class Surroundings:
                 candidate.cell = row.cell_at(candidate.start)
                 candidate.column = candidate.cell.header if candidate.cell else ""
             names = [name for record in ((row,) if row else records[:2]) for name in self._names_of(record)]
+            if row and candidate.cell:
+                names = [self._on_same_line(name, candidate.cell.span, line) for name in names]
             others = (text for (start, end), text in names if not start <= candidate.start < end)
             parent = [record.parent for record in ((row,) if row else records[:2]) if record.parent]
             candidate.row = " · ".join(dict.fromkeys([*parent, *others]))[:240]
@@ -51,6 +54,14 @@ class Surroundings:
             ):
                 candidate.struck = markup.is_struck(self._outline.layout.element_at(digit.start()))
         return found
+
+    def _on_same_line(self, name: tuple[Span, str], cell: Span, line: Line) -> tuple[Span, str]:
+        """Old pages stack several rows in one, with line breaks: each figure takes the name level with it."""
+        stacked = self._outline.lines_in(cell)
+        if len(stacked) < 3 or len(names := self._outline.lines_in(name[0])) != len(stacked):
+            return name
+        is_column = all(is_figure(other.text) for other in stacked)
+        return (name[0], names[stacked.index(line)].text) if is_column else name
 
     def _caption(self, record: Record) -> str:
         """What introduces a group stops applying where a heading comes between its records."""
@@ -71,9 +82,9 @@ class Surroundings:
         names = [
             part
             for part in rest
-            if (has_words(part[1]) and not is_figure(part[1])) or _DATED.fullmatch(part[1])
+            if (has_words(part[1]) and not _only_figures(part[1])) or _DATED.fullmatch(part[1])
         ]
-        is_key = has_words(first[1]) or _DATED.fullmatch(first[1]) or re.fullmatch(r"[#\d.º°ª]+", first[1])
+        is_key = has_words(first[1]) or any(form.fullmatch(first[1]) for form in (_DATED, _KEY, labels.HOURS))
         return [first, *names[:4]] if is_key else names[:4]
 
     def _card_names(self, card: Record) -> Named:
@@ -173,6 +184,10 @@ class Surroundings:
         if not label and row and row.section and is_figure(self._outline.text_of(row.cells[0].span)):
             return row.section, True  # A row of bare figures is named by the banner over it.
         return label, paired
+
+
+def _only_figures(text: str) -> bool:
+    return is_figure(text) or all(map(is_figure, text.split(" / ")))
 
 
 def _share_subject(line: Line, numbers: list[Candidate]) -> None:

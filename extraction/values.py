@@ -33,6 +33,9 @@ _PIECE = re.compile(r"(?:^|(?<= [|·•–-] ))(?:(?! [|·•–-] ).)+")
 _RAISED_DIGIT = re.compile(r"(?<=\d[.,]\d\d)[⁰¹²³⁴-⁹]+")
 _DAY_AND_MONTH = re.compile(r"(?<![\w.,$€£-])(?:[0-2]?\d|3[01]) (?P<of>de )?(?P<month>[^\W\d]{3,10})\b")
 _FRACTION = re.compile(r"(?<![\w.,/])(?<!\d )(?:(\d\d?) )?(?:([1357])[/⁄]([248])(?= [a-z])|([¼½¾⅛]))")
+# The 12 of "12-month rate" is part of a label.
+_NAMES_A_TERM = re.compile(r"(?i)-(?:year|yr|month|week|day|hour)\b(?!.{0,15}(?:warranty|guarantee|trial))")
+_NEXT_LABEL = re.compile(r"(?<!\S)([A-ZÁÉÍÓÚ][^\W\d]{1,15}): (.+?)(?=$|[,;]? [A-ZÁÉÍÓÚ][^\W\d]{1,15}: )")
 _ENDS_IN_YEAR = re.compile(r"(?:[^\W\d]{3,10}\.? )?20\d\d")
 _YES, _NO = frozenset(vocabulary.YES.split()), frozenset(vocabulary.NO.split())
 
@@ -65,6 +68,8 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
             _cut(Kind.NUMBER, Decimal(hours * 60 + minutes + alone), line, *match.span(), outline, "minutes")
         )
     for number in find_numbers(text, convention):
+        if number.text.isdigit() and _NAMES_A_TERM.match(text, number.end):
+            continue
         candidate = _cut(Kind.NUMBER, number.value, line, number.start, number.end, outline)
         candidate.number, candidate.ambiguity, candidate.other_reading = (
             number,
@@ -103,11 +108,9 @@ def _read_fraction(match: re.Match[str]) -> Number | None:
 def _read_split_brackets(candidate: Candidate, line: Line, outline: Outline) -> None:
     """Accounts put the closing bracket of a negative amount in a cell of its own."""
     number = candidate.number
-    if number and line.text.lstrip("$€£( ") == number.digits and "(" in line.text:
-        if outline.text.startswith((")", "%)"), line.end + 1):
-            candidate.value = -number.value
-            candidate.number = replace(number, value=candidate.value)
-            candidate.other_reading = number.alternative and -number.alternative
+    closed_later = "(" in line.text and outline.text.startswith((")", "%)"), line.end + 1)
+    if number and closed_later and line.text.lstrip("$€£( ") == number.digits:
+        candidate.negate()
 
 
 def _read_raised_nine(candidate: Candidate, outline: Outline) -> None:
@@ -153,7 +156,7 @@ def stacked_dates(outline: Outline, order: DateOrder) -> Iterator[Candidate]:
             if not days or (days[0].start, days[0].end) != (0, len(text)):
                 continue
             holder = outline.holder(first.start, last.end)
-            if holder.tag != "tr" and not find_dates(outline.text[first.start : last.end], order):
+            if holder.tag != "tr":
                 yield Candidate(Kind.DATE, days[0].value, text, holder, first, first.start, last.end)
 
 
@@ -174,7 +177,8 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
             found[start, end].label = label
             found[start, end].value = text[start:end].rstrip(" *†‡") or text[start:end]
 
-    for match in _LABELLED.finditer(text):
+    run_together = text.count(": ") > 2 and not re.search(r" [|·•–-] |; ", text)
+    for match in (_NEXT_LABEL if run_together else _LABELLED).finditer(text):
         if has_words(match[1]) and not (match[1][-1].isdigit() and match[2][0].isdigit()):
             add(*match.span(2), "tail", match[1])
     add(0, len(text), "labelled" if found and not line.level else "")
@@ -188,7 +192,7 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
             add(start, end, "inline", " ".join(before.split()[-4:]) if has_words(before) else "")
             if start == 0 and end < len(text) and element.tag in ("b", "strong", "label", "span"):
                 add(end + (text[end] == " "), len(text), "inline", text[:end].strip(" :"))
-            previous = end
+            previous = end if end - start < len(text) else previous
     for piece in _PIECE.finditer(text):
         if (code := _TRAILING_CODE.fullmatch(text, *piece.span())) and len(code[1].split()) <= 3:
             add(*code.span(2), "code", code[1].strip(":. "))
@@ -203,5 +207,5 @@ def truth_of(text: str) -> bool | None:
 
 
 def affirms(statement: str) -> bool:
-    """Whether a short statement says that something is so: "In stock", but not "Not available" or "Sold out"."""
+    """Whether a short statement says yes: "In stock", but not "Not available" or "Sold out"."""
     return not (mentions(statement, vocabulary.NEGATIONS) or mentions(statement, vocabulary.SOLD_OUT))
