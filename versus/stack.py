@@ -49,7 +49,7 @@ class Stack:
         try:
             self._listener = socket.create_server((host, port), family=family, backlog=1024)
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise ConfigError(f"Cannot listen on {host}:{port}: {cause}. Choose another --port.") from None
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._listener.getsockname()[1]}"
         self._commands = {

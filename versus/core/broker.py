@@ -62,4 +62,4 @@ class Transport(virtual.Transport):
     driver_type = "files"
     driver_name = "files"
     polling_interval = 0.1
-    connection_errors = (*virtual.Transport.connection_errors, OSError)
+    connection_errors: Any = (*virtual.Transport.connection_errors, OSError)

@@ -62,7 +62,7 @@ class Pulse(models.Model):
     @classmethod
     def beat(cls, name: str) -> None:
         if not cls.objects.filter(name=name).update(at=Now(), pinged=False):
-            cls.objects.bulk_create([cls(name=name, at=Now())], ignore_conflicts=True)
+            Pulse.objects.bulk_create([Pulse(name=name, at=Now())], ignore_conflicts=True)
 
     @classmethod
     def age(cls, name: str) -> timedelta | None:
