@@ -62,7 +62,7 @@ def replays(readings: Sequence[tuple[Case, Result]]) -> Counter[str]:
 
 
 def _without_schema(case: Case, model: Model) -> Result:
-    """The prompt alone. The keys are then the reader's own, so each value is credited under whichever key it has."""
+    """The prompt alone. The keys are then the reader's own, so a value is credited under any key."""
     result = extraction.extract(case.page, case.prompt, model=model)
     if isinstance(case.expected, str):
         return result
@@ -149,7 +149,8 @@ def main(
         )
         if name == "chain" and (again := replays(readings)):
             click.echo(
-                f"  replayed with no model {_share(again['replayed'], again['pairs'])}, wrong values {again['wrong']}"
+                f"  replayed with no model {_share(again['replayed'], again['pairs'])}, "
+                f"wrong values {again['wrong']}"
             )
 
 

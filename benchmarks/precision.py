@@ -68,8 +68,9 @@ def main(name: str, count: int) -> None:
         pairs = list(zip(trial.replies, reference.replies, strict=False))
         drift = max(abs(one.odds[choice] - other.odds[choice]) for one, other in pairs for choice in one.odds)
         click.echo(
-            f"{precision}, {'one prefill' if shares else 'a prefill for each field'}: load {trial.load:.0f} s, "
-            f"{trial.reading:.1f} s a page, {trial.megabytes:.0f} MB, {trial.right}/{len(pairs)} fields right, "
+            f"{precision}, {'one prefill' if shares else 'a prefill a field'}: load {trial.load:.0f} s, "
+            f"{trial.reading:.1f} s a page, {trial.megabytes:.0f} MB, "
+            f"{trial.right}/{len(pairs)} fields right, "
             f"same choice as float32 {sum(one.text == other.text for one, other in pairs)}/{len(pairs)}, "
             f"odds differ by at most {drift:.2f}"
         )

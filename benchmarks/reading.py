@@ -1,4 +1,4 @@
-"""A first reading beside the model on the whole text, a recipe beside the first reading, and how compression scales."""
+"""A first reading beside the model on the whole text, a recipe beside that, and how compression scales."""
 
 import copy
 import json
@@ -49,7 +49,7 @@ def _readings(case: Case) -> list[Ratio]:
         [sys.executable, "-c", _REPLAY], input=task, capture_output=True, text=True, check=True
     )
     note = (
-        f"{name}, already loaded; a page of {_text_length(case):,} characters (at scale 1, the corpus's median); "
+        f"{name}, already loaded; a page of {_text_length(case):,} characters (the median at scale 1); "
         f"{ours} fields right against {theirs}, of {len(case.expected)}"
     )
     return [

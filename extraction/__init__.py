@@ -1,6 +1,6 @@
 """Read values from a web page, with evidence for each, or say that the reading is unsure.
 
-The names below are loaded on first use, so that a process which only stores results pays for no parser or model.
+The names below load on first use, so a process that only stores results pays for no parser or model.
 """
 
 import os

@@ -104,7 +104,8 @@ def _odds(reply: Reply, spellings: Mapping[str, object]) -> dict[str, float]:
     if said in ("n/a", "null", "none"):
         return {_ABSENT: _SURE}
     exact = [spelling for spelling in spellings if _squeeze(spelling) == said]
-    # Models turn `139,40160000` into `139.4016`. The digits still say which value they mean, if only one has them.
+    # Models turn `139,40160000` into `139.4016`. The digits still say which value they mean, if only one has
+    # them.
     alike = [spelling for spelling in spellings if _digits(said) and _digits(spelling) == _digits(said)]
     distinct = {re.sub(r"[^\d.,-]", "", spelling).strip(".,") for spelling in alike}
     return dict.fromkeys((exact or (alike if len(distinct) == 1 else []))[:1], _SURE)

@@ -34,7 +34,7 @@ def extract(
 ) -> Result:
     """Read what `prompt` asks for.
 
-    A bad schema, prompt or locale raises `ValueError`. Trouble with the page or the model is told in the result.
+    A bad schema, prompt or locale raises `ValueError`. Trouble with page or model is told in the result.
     """
     seconds = {"compress": 0.0, "extract": 0.0}
     fields = _fields(prompt, schema)
@@ -129,10 +129,8 @@ def _read(
             name, fell_back, say = reader.name, reader.fell_back, say_of(reader.billions)
             votes = ask(reader, prompt, shown, reading.ranked)
         verdicts = decide(reading.ranked, votes, say, scene, prompt)
-        for want, verdict in verdicts.items():
-            step = known.steps.get(want.field.name) if known else None
-            if step and not step.absent and verdict.option is None and not verdict.doubt:
-                verdicts[want] = replace(verdict, doubt="it used to be on the page, and is gone")
+        if known:
+            verdicts = recipes.reconcile(known, verdicts, reading.ranked, scene)
         return replace(reading.result(verdicts), model=name, fell_back=fell_back, compressed=shown.text)
 
 

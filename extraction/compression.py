@@ -1,7 +1,7 @@
 """Cut a page down to what a small model can read, by K-Means clustering guided by the plan.
 
-The blocks of each field's likeliest values go in first. The rest of the budget is spread over clusters of similar
-blocks, each giving the block nearest to the prompt, so that one long table cannot crowd out the rest of the page.
+The blocks of each field's likeliest values go in first. The rest of the budget is spread over clusters of
+similar blocks, each giving the block nearest to the prompt, so that one long table cannot crowd out the rest.
 """
 
 import warnings

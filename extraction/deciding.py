@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 from extraction import doubts
 from extraction.lists import ListOption
-from extraction.plan import Want
+from extraction.plan import NAME, SHARED, Want
 from extraction.ranking import Option
 from extraction.scene import Scene
+from extraction.shapes import wants_a_price
 
 BAR = 0.8
 """The confidence below which a reading is unsure."""
@@ -31,7 +33,7 @@ class Verdict:
 
 
 def say_of(billions: float | None) -> float:
-    """The power to which the model's odds are raised. A small model tips a close call; a large one overturns."""
+    """The exponent of the model's odds. A small model tips a close call; a large one overturns."""
     if billions is None:
         return 1.0
     return 0.2 if billions < 1 else 0.7 if billions < 3 else 1.2 if billions < 12 else 2.0
@@ -55,7 +57,30 @@ def decide(
         )
         if twin and not verdict.doubt:
             verdicts[want] = replace(verdict, doubt=f"the same text was read as {twin.field.name} too")
+        elif not verdict.doubt and (charged := _undercut(want, verdicts)):
+            verdicts[want] = replace(verdict, doubt=f"it is no higher than {charged.field.name}")
     return verdicts
+
+
+def _undercut(want: Want, verdicts: Mapping[Want, Verdict]) -> Want | None:
+    """For an old price, the field with the price that is charged, if that is not the lower of the two."""
+    old = verdicts[want].value
+    if not (want.asks("deal:regular", weight=NAME) and isinstance(old, Decimal | int)):
+        return None
+    for other, verdict in verdicts.items():
+        charged = (
+            wants_a_price(want)
+            and wants_a_price(other)
+            and not other.asks("deal:regular")
+            and _subject(other) == _subject(want)
+        )
+        if charged and isinstance(verdict.value, Decimal | int) and verdict.value >= old:
+            return other
+    return None
+
+
+def _subject(want: Want) -> set[str]:
+    return {cue.term.word for cue in want.cues if cue.weight >= SHARED and (cue.is_entity or cue.is_name)}
 
 
 def _same_place(*verdicts: Verdict) -> bool:

@@ -1,68 +1,77 @@
-"""Reasons not to publish a value that no margin over its rivals can make up for, and signs that there is none."""
+"""Doubts about a value that no margin over its rivals can settle, and signs that the page has none."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 
 from extraction import shapes
-from extraction.fitting import within_limits
+from extraction.list_doubts import about_list
 from extraction.lists import ListOption
 from extraction.numerals import Number
 from extraction.plan import CLAUSE, NAME, SHARED, Want
 from extraction.ranking import Option, Rated
 from extraction.scene import HINT, OUTER, Scene
 from extraction.schema import Kind
-from extraction.words import mentions
+from extraction.words import terms
 
 SURELY_ABSENT, PERHAPS_ABSENT = 0.9, 0.5
 _PRESENT = 0.45
-_COMPARISONS = """
-    more_than less_than greater_than cheaper_than over above under below at_least at_most mas_de menos_de mayor_que
-    menor_que superior inferior mais_de acima abaixo piu_di meno_di plus_de moins_de mehr_als weniger_als unter uber
-"""
-_FILTERS = """
-    except excluding only whose sorted excepto salvo solo cuyo cuya ordenado ordenada exceto apenas somente tranne
-    ordinati sauf seulement uniquement trie ausser nur sortiert
-"""
+_UNSUPPORTED, _NEEDS_THE_MODEL = 0.4, 0.75
+_QUALIFIERS = ("shipping", "tax", "discount", "instalment", "profit", "change")
+_KNOWN_SETS = ("currency", "country", "fuel", "metal")
 
 
 def support(want: Want, option: Option) -> float:
-    """From 0 to 1, how much of the field's name the page bears out. A clear winner among misfits is still a misfit."""
+    """From 0 to 1, how far the page bears out the field's name. The best of several misfits is still one."""
     if isinstance(option, ListOption):
         return 1.0
-    return max(
-        _support(want, place) for place in option.places[:3] if place.score > option.places[0].score - 3
-    )
+    best = option.places[0].score
+    return max(_support(want, place) for place in option.places[:3] if place.score > best - 3)
 
 
 def _support(want: Want, place: Rated) -> float:
-    signs, kind = place.signs, place.candidate.kind
-    by_shape = {
-        "price": signs.get("money", 0) > 0,
-        "date": kind is Kind.DATE,
-        "name": any(signs.get(sign, 0) > 0 for sign in ("main heading", "in the title", "names its row")),
-    }
-    by_shape |= {thing: by_shape["name"] for thing in ("item", "work", "team", "player", "city", "country")}
-    by_shape |= {"deal:offer": by_shape["price"] and not place.candidate.struck, "rate": kind is Kind.NUMBER}
-    by_shape |= dict.fromkeys(("extreme:min", "extreme:max"), signs.get("the extreme", 0) > 0)
-    pairs = list(zip(want.cues, place.strengths, strict=True))
-    found = {cue: s >= _PRESENT or cue.term.means(*(c for c in by_shape if by_shape[c])) for cue, s in pairs}
-    named = [cue for cue in found if cue.weight == NAME]
-    missing = [cue for cue in named if not found[cue] and not cue.is_generic]
+    strength, implied = dict(zip(want.cues, place.strengths, strict=True)), _implied_by_shape(place)
+    named = [cue for cue in want.cues if cue.weight == NAME]
+    found = [cue for cue in named if strength[cue] >= _PRESENT or cue.term.means(*implied)]
+    missing = [cue for cue in named if cue not in found and not cue.is_generic and len(cue.term.word) > 2]
     # The prompt may put in the page's words what the field's name puts in others.
-    paraphrased = any(s >= HINT and cue.weight == CLAUSE and not cue.is_generic for cue, s in pairs)
-    if not any(found[cue] for cue in named) and not paraphrased:
-        return 0.9 if not missing and any(s >= HINT for _, s in pairs) else 0.4
-    stranger = any(
-        cue.is_name and cue.weight >= CLAUSE and not (s or cue.term.is_known) for cue, s in pairs
-    ) and bool(place.candidate.column)
-    if stranger and not any(cue.is_name and s >= HINT for cue, s in pairs if not cue.is_entity):
-        return 0.75
-    if missing and (
-        signs.get("stray words") or (not paraphrased and any(cue.term.is_known for cue in missing))
-    ):
-        return 0.75
-    return 1.0
+    paraphrased = any(
+        strength[cue] >= HINT
+        and cue.weight == CLAUSE
+        and not (cue.is_generic or cue.term.means("price", "name"))
+        for cue in want.cues
+    )
+    qualifiers = (
+        cue.term.means(*_QUALIFIERS) or cue.term.of_family("session", "extreme", "tally", "stage")
+        for cue in missing
+    )
+    if any(qualifiers) and (not paraphrased or place.candidate.column):
+        return _UNSUPPORTED
+    if not found and not paraphrased:
+        only_generic = all(cue.is_generic for cue in named)
+        return 0.9 if only_generic and max(place.strengths, default=0) >= HINT else _UNSUPPORTED
+    names = [cue for cue in want.cues if cue.is_name and cue.weight >= CLAUSE and not cue.term.is_known]
+    unnamed_row = (
+        place.candidate.column
+        and names
+        and not any(cue.is_entity for cue in found)
+        and not any(strength[cue] for cue in names)
+    )
+    qualified = place.signs.get("stray words") or len(terms(place.candidate.suffix)) > 1
+    telling = place.candidate.kind is not Kind.DATE and (qualified or not paraphrased)
+    half_named = any(telling or (cue.term.is_known and not paraphrased) for cue in missing)
+    return _NEEDS_THE_MODEL if unnamed_row or half_named or place.signs.get("prose", 0) > 0.8 else 1.0
+
+
+def _implied_by_shape(place: Rated) -> list[str]:
+    """The concepts that need no label: a sum of money is a price, and the main heading a name."""
+    signs, candidate, implied = place.signs, place.candidate, []
+    if signs.get("money"):
+        implied += ["price"] if candidate.struck else ["price", "deal:offer"]
+    if signs.get("main heading") or signs.get("in the title") or signs.get("names its row"):
+        implied += shapes.THINGS
+    if signs.get("the extreme"):
+        implied += ["extreme:min", "extreme:max"]
+    return implied + {Kind.DATE: ["date"], Kind.NUMBER: ["rate"]}.get(candidate.kind, [])
 
 
 def absence(want: Want, options: Sequence[Option], scene: Scene) -> float:
@@ -71,114 +80,106 @@ def absence(want: Want, options: Sequence[Option], scene: Scene) -> float:
         return PERHAPS_ABSENT
     if want.field.kind is Kind.LIST:
         return 0.0
-    places = [place for option in options[:30] for place in option.places[:3]]
+    places = [place for option in options[:40] for place in option.places[:3] if not _is_another_item(place)]
     for index, cue in enumerate(want.cues):
-        strongest = max(place.strengths[index] for place in places)
-        nowhere = not strongest and not scene.offsets(cue.term)
+        strongest = max((place.strengths[index] for place in places), default=0.0)
+        nowhere = strongest < OUTER and not scene.offsets(cue.term)
+        # The names in these families are known, so a list of others that lacks this one does lack it.
         if (
             cue.weight == NAME
-            and cue.term.of_family("currency", "country")
-            and strongest < OUTER
-            and not scene.offsets(cue.term)
+            and nowhere
+            and cue.term.of_family(*_KNOWN_SETS)
+            and scene.lists_others(cue.term)
         ):
-            # The names of currencies and countries are known, so a list of others that lacks this one lacks it.
-            if scene.lists_others(cue.term):
-                return SURELY_ABSENT
+            return SURELY_ABSENT
         if (
             cue.weight == NAME
             and cue.term.means("deal:regular")
             and shapes.wants_a_price(want)
-            and strongest < _PRESENT
+            and strongest < HINT
         ):
-            prices = {
-                p.value
-                for p in places
-                if p.signs.get("beside the title", 0) > 0.5
-                and not p.signs["another sort"]
-                and not p.signs["unlikely shape"]
-            }
-            return SURELY_ABSENT if len(prices) == 1 else PERHAPS_ABSENT
-        if (
-            nowhere
-            and cue.is_name
-            and cue.weight >= SHARED
-            and options[0].best.signs.get("unchosen row")
-            and options[0].chance < 0.7
-        ):
+            return (
+                SURELY_ABSENT if len({p.value for p in places if _is_plain_price(p)}) == 1 else PERHAPS_ABSENT
+            )
+        sought = cue.is_name and cue.weight >= SHARED and len(cue.term.word) > 4
+        if sought and nowhere and options[0].best.signs.get("unchosen row") and options[0].chance < 0.7:
             return PERHAPS_ABSENT
     return 0.0
 
 
+def _is_another_item(place: Rated) -> bool:
+    """A card of "related products", or the like, that the prompt does not name."""
+    signs = place.signs
+    return bool(signs.get("marginal") and (signs.get("unchosen row") or signs.get("money")))
+
+
+def _is_plain_price(place: Rated) -> bool:
+    signs = place.signs
+    return signs.get("beside the title", 0) > 0.5 and not (signs["another sort"] or signs["unlikely shape"])
+
+
 def has_no_trace(want: Want, options: Sequence[Option], scene: Scene) -> bool:
     """Whether a field that was absent from an earlier page shows no sign of being on this one."""
-    return bool(absence(want, options, scene)) or all(support(want, option) < 0.5 for option in options[:30])
+    if absence(want, options, scene):
+        return True
+    return all(
+        support(want, option) <= _UNSUPPORTED or _is_another_item(option.best) for option in options[:30]
+    )
 
 
 def doubt(want: Want, option: Option, scene: Scene, prompt: str) -> str:
     if isinstance(option, ListOption):
-        return _about_list(want, option, prompt)
+        return about_list(want, option, scene, prompt)
     return about_subject(want, option.best, scene) or _about_figure(want, option.best)
 
 
 def about_subject(want: Want, best: Rated, scene: Scene) -> str:
-    candidate = best.candidate
-    if best.signs.get("contradiction", 0) >= 0.6:
+    candidate, signs = best.candidate, best.signs
+    if signs.get("contradiction", 0) >= 0.6 or signs.get("another sort", 0) >= 1:
         return f"{candidate.quote!r} is labelled {candidate.caption!r}, which is not what was asked for"
-    if best.signs.get("another name"):
+    if signs.get("another name"):
         return f"{candidate.caption[:60]!r} is only partly the name that was asked for"
-    unchosen = best.signs.get("unchosen row", 0) > 0
+    if signs.get("marginal") and (
+        signs.get("unchosen row") or (signs.get("money") and scene.is_suggestion(candidate))
+    ):
+        return f"{candidate.quote!r} belongs to another item in the page's margin"
     for cue, strength in zip(want.cues, best.strengths, strict=True):
         # A page seldom repeats its own country or currency, but it does name the others.
-        taken_for_granted = (
-            cue.term.of_family("country", "currency")
-            and cue.weight < NAME
-            and (scene.offsets(cue.term) or not scene.lists_others(cue.term))
-        )
-        needed = (
-            cue.is_entity and candidate.kind is Kind.NUMBER and cue.weight >= SHARED and not taken_for_granted
-        )
-        if not strength and (needed or (unchosen and (cue.is_name or cue.is_entity))):
+        is_own = cue.term.of_family("country", "currency") and cue.weight < NAME
+        if (
+            strength
+            or cue.weight < SHARED
+            or (is_own and (scene.offsets(cue.term) or not scene.lists_others(cue.term)))
+        ):
+            continue
+        if (cue.is_entity and candidate.kind is Kind.NUMBER) or (
+            signs.get("unchosen row") and (cue.is_name or cue.is_entity)
+        ):
             return f"{cue.term.word!r} is nowhere near {candidate.quote!r}"
     return ""
 
 
 def _about_figure(want: Want, best: Rated) -> str:
     candidate, number = best.candidate, best.candidate.number
-    if candidate.ambiguity:
-        return candidate.ambiguity
-    if number is None:
-        return ""
+    if candidate.ambiguity or number is None:
+        return candidate.ambiguity or ""
     if number.approximate:
         return f"{candidate.quote!r} is a bound or an estimate"
     if is_placeholder(number) and not want.asks("change", "shipping", "discount", "rain", "tax", "prize"):
         return f"{candidate.quote!r} may be a placeholder for a value that had not loaded"
     if want.unit.power and not number.power and abs(number.value) >= Decimal(10) ** (want.unit.power + 1):
         return f"{candidate.quote!r} may not be in the unit that was asked for"
+    is_year = number.text.isdigit() and 1900 <= number.value <= 2100 and not candidate.column
+    if (
+        is_year
+        and candidate.suffix
+        and not best.signs.get("exact label")
+        and not want.asks("year", "founded")
+    ):
+        return f"{candidate.quote!r} looks like a year"
     return ""
 
 
 def is_placeholder(number: Number) -> bool:
     """`0,00` is what many pages show until a script fills in the real figure."""
     return number.value == 0 and not number.digits.isdigit()
-
-
-def _about_list(want: Want, option: ListOption, prompt: str) -> str:
-    if ambiguity := next((cell.ambiguity for cell in option.cells if cell.ambiguity), None):
-        return ambiguity
-    if missing := [
-        column.field.name for column, slot in zip(want.columns, option.slots, strict=True) if slot is None
-    ]:
-        return f"no column was found for {', '.join(missing)}"
-    compares = mentions(prompt, _COMPARISONS) and re.search(r"\d", prompt)
-    if (compares or mentions(prompt, _FILTERS)) and not option.limit:
-        return "the prompt sets a condition or an order, and the list is given whole, as the page has it"
-    if (numbers := [cell.number for cell in option.cells if cell.number]) and all(
-        map(is_placeholder, numbers)
-    ):
-        return "every figure is zero, which may be a placeholder"
-    if not within_limits(option.value, want.field):
-        return f"its {len(option.value)} records are outside the schema's limits"
-    for column in want.columns:
-        if column.field.required and any(record.get(column.field.path[0]) is None for record in option.value):
-            return f"some records have no {column.field.name}, which the schema requires"
-    return ""

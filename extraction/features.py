@@ -4,7 +4,7 @@ import math
 
 from extraction import markup, shapes
 from extraction.candidate import Candidate
-from extraction.plan import CLAUSE, NAME, SHARED, Want
+from extraction.plan import BORROWED, CLAUSE, NAME, SHARED, Want
 from extraction.scene import Scene, Zones
 from extraction.schema import Kind
 from extraction.words import Term, keys, terms
@@ -32,6 +32,7 @@ WEIGHTS: Signs = {
     "early": 0.8,
     # The shape
     "unlikely shape": -2.5,
+    "the old price": 4.5,
     "money": 2.0,
     "beside the title": 2.5,
     "a date": 3.0,
@@ -42,9 +43,9 @@ WEIGHTS: Signs = {
     "names its row": 3.0,
     # Its siblings, and the other fields
     "passed over": -3.0,
-    "a later twin": -1.2,
+    "a later twin": -0.7,
     "the extreme": 5.0,
-    "with the others": 2.5,
+    "with the others": 3.0,
     "taken": -4.0,
 }
 
@@ -55,9 +56,11 @@ def _concepts(names: str) -> frozenset[str]:
 
 # A label with one of these is about something else, unless the prompt has it too.
 _OTHER_SORTS = _concepts(
-    "discount shipping instalment change previous next feels deal:regular phone birth new presale"
+    "discount shipping instalment change previous next feels deal:regular phone birth new presale "
+    "surcharge dew_point basket:core"
 )
-_OTHER_SECTIONS = _concepts("extreme:mean previous when:yesterday when:tomorrow next")
+_OTHER_PRICES = _concepts("shipping instalment surcharge deal:regular")
+_OTHER_SECTIONS = _concepts("extreme:mean previous when:yesterday when:tomorrow next record")
 # Words that most labels could carry without meaning anything else.
 _HARMLESS = _concepts(
     "value number total current rate price official reference item work percent date minutes"
@@ -82,39 +85,43 @@ def signs_of(want: Want, candidate: Candidate, strengths: list[float], scene: Sc
 
 
 def _wording(want: Want, candidate: Candidate, zones: Zones) -> Signs:
-    words = (*(() if candidate.loose else terms(candidate.label)[-4:]), *terms(candidate.column))
-    stray = strays(words, want)
+    stray = strays(
+        (*(() if candidate.loose else terms(candidate.label)[-4:]), *terms(candidate.column)), want
+    )
     beside = [*stray, *(term for term in terms(candidate.suffix)[:2] if term.keys.isdisjoint(want.keys))]
-    sorts = {key for term in beside for key in term.keys} | (
-        zones.hints & _concepts("shipping instalment deal:regular")
-    )
-    if not want.asks("price", "deal:offer", weight=SHARED) or want.asks("deal:regular", "previous"):
-        sorts.discard("@deal:regular")
-    if want.asks("inflation", "interest", "percent"):
-        sorts.discard("@change")
     own = zones.label | zones.column
-    named = all(
-        not cue.term.keys.isdisjoint(own | zones.row | zones.suffix)
-        for cue in want.cues
-        if cue.weight == NAME
-    )
     terse = candidate.line is None or len(candidate.line.text) - len(candidate.quote) < 50
+    another_sort = _is_another_sort(want, beside, zones)
+    named = all(cue.term.keys & (own | zones.row | zones.suffix) for cue in want.cues if cue.weight == NAME)
+    exact = named and terse and not (stray or candidate.loose or another_sort)
     return {
-        "exact label": float(
-            named
-            and not stray
-            and not (own | zones.suffix).isdisjoint(want.keys)
-            and not candidate.loose
-            and terse
-        ),
-        "stray words": min(len(stray), 3),
+        "exact label": float(exact and not (own | zones.suffix).isdisjoint(want.keys)),
+        "stray words": min(len(stray), 3 if terse else 1),
         "stray meaning": float(any(term.is_known for term in stray)),
         "contradiction": contradiction(want, zones),
         "rival's label": float(
-            any(term.keys & want.rivals for term in beside) and own.isdisjoint(want.own_keys)
+            any(term.keys & want.rivals for term in beside) and (own | zones.suffix).isdisjoint(want.own_keys)
         ),
-        "another sort": max(float(not (sorts & _OTHER_SORTS) <= want.keys), section_sort(want, zones)),
+        "another sort": max(float(another_sort), section_sort(want, zones)),
     }
+
+
+def _is_another_sort(want: Want, beside: list[Term], zones: Zones) -> bool:
+    sorts = {key for term in beside for key in term.keys} | (zones.hints & _OTHER_PRICES)
+    sorts |= zones.row & {"@basket:core"}
+    is_price = want.asks("price", "deal:offer", weight=SHARED)
+    if not is_price or want.asks("deal:regular", "previous"):
+        sorts -= {"@deal:regular", "@previous"} if is_price else {"@deal:regular"}
+    if "@deal:offer" in zones.hints and "@deal:regular" not in zones.label:
+        sorts.discard("@deal:regular")  # Shop themes call the price that is charged "regular" too.
+    if (
+        want.asks("inflation", "interest", "percent", "growth", weight=BORROWED)
+        or "@period:" in want.families
+    ):
+        sorts.discard("@change")
+    if want.asks("when:yesterday"):
+        sorts.discard("@previous")
+    return not (sorts & _OTHER_SORTS) <= want.keys
 
 
 def strays(words: tuple[Term, ...], want: Want) -> list[Term]:
@@ -178,7 +185,7 @@ def namesakes(want: Want, candidate: Candidate) -> frozenset[str]:
 def row_match(want: Want, candidate: Candidate, scene: Scene) -> float:
     """How much of the prompt singles out the candidate's record."""
     zones = scene.zones(candidate)
-    found = (zones.row | zones.standing) - namesakes(want, candidate)
+    found = (zones.row | zones.standing) - zones.column - namesakes(want, candidate)
     # "Acme Exchange" is no nearer to a prompt about exchange rates than the rows round it.
     vague = (
         cue for cue in want.cues if cue.weight < NAME and cue.term.means("rate", "value", "price", "item")
@@ -194,7 +201,10 @@ def row_match(want: Want, candidate: Candidate, scene: Scene) -> float:
 def is_default_row(want: Want, zones: Zones) -> bool:
     """In a series the latest value is meant, unless the prompt says which."""
     says_which = want.names_a_period or want.asks("first", "second", "third", weight=SHARED)
-    return {"@latest", "@timeline"} <= zones.standing and not says_which
+    is_latest = {"@latest", "@timeline"} <= zones.standing or (
+        "@listed" in zones.standing and "@when:today" in zones.row
+    )
+    return is_latest and not says_which
 
 
 def _place(want: Want, candidate: Candidate, zones: Zones, scene: Scene) -> Signs:

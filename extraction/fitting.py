@@ -22,6 +22,8 @@ class Unit:
     """6 for a field in millions, so that `1.2 billion` is 1200."""
     dates: bool = False
     """A text field that holds a date, which comes out in ISO form."""
+    unsigned: bool = False
+    """A discount, which `-30%` gives as 30."""
 
 
 def pool(document: Document, field: Field, unit: Unit) -> list[Candidate]:
@@ -60,6 +62,8 @@ def fit(candidate: Candidate, field: Field, unit: Unit) -> Any:
             sign, digits, exponent = value.as_tuple()
             moved = format(Decimal((sign, digits, int(exponent) - unit.power)), "f")
             value = Decimal(moved.rstrip("0").rstrip(".") if "." in moved else moved)
+        if unit.unsigned:
+            value = value.copy_abs()
         if field.kind is Kind.INTEGER:
             if value != value.to_integral_value():
                 return None

@@ -1,9 +1,11 @@
-"""Say what each field is looking for: which of the prompt's words are its own, which are shared, which a rival's."""
+"""What each field looks for: which of the prompt's words are its own, which shared, which a rival's."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+from babel.dates import format_date
 
 from extraction.dates import DateOrder, find_dates
 from extraction.fitting import Unit
@@ -14,10 +16,11 @@ from extraction.words import Term, currency_codes, fold, keys, mentions, plain_w
 NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
 """A cue's weight, by where it was found."""
 
-_GENERIC = "value number item work total current rate official day when:today percent unit minutes".split()
+_GENERIC = (
+    "value", "number", "item", "work", "total", "current", "rate", "official", "day", "when:today", "percent",
+    "unit", "minutes", "grams",
+)  # fmt: skip
 SELECTORS = ("first", "second", "third", "last", "latest")
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_MONTHS = "january february march april may june july august september october november december".split()
 _NAME = re.compile(r"\b[A-ZÀ-Ý]\w+(?:(?: d[aeiou]l?| of)? [A-ZÀ-Ý0-9]\w*)+")
 _POWERS = (
     (9, "billion bn miles_de_millones bilhoes miliardi milliard milliarden"),
@@ -89,7 +92,7 @@ class Want:
         """For each family of exclusive concepts that it names, the members wanted and how firmly."""
         found: dict[str, tuple[frozenset[str], float]] = {}
         for cue in self.cues:
-            for key in (key for key in cue.term.keys if ":" in key and cue.weight > UNIT):
+            for key in (key for key in cue.term.keys if ":" in key and cue.weight >= SHARED):
                 members, weight = found.get(family := key.partition(":")[0] + ":", (frozenset(), cue.weight))
                 found[family] = (members | {key}, weight) if cue.weight >= weight else (members, weight)
         return found
@@ -98,7 +101,7 @@ class Want:
     def names_a_period(self) -> bool:
         """Whether the prompt says which day, month or year, so that the latest is not what is wanted."""
         named = (cue.term for cue in self.cues if cue.is_entity)
-        relative = self.asks("previous", "next", "when:yesterday", "when:tomorrow", weight=BORROWED)
+        relative = self.asks("previous", "next", "when:yesterday", "when:tomorrow", weight=SHARED)
         return relative or any(
             t.of_family("month", "weekday") or re.fullmatch(r"(?:19|20)\d\d", t.word) for t in named
         )
@@ -115,7 +118,7 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
     prompt = spell_dates(prompt, DateOrder())
     parts = clauses(prompt)
     names = [_name_terms(field, prompt) for field in fields]
-    own = _align(names, [terms(part) for part in parts])
+    own = _align([name + _spelled_out(name, prompt) for name in names], [terms(part) for part in parts])
     wants = []
     for field, name, at in zip(fields, names, own, strict=True):
         clause = "" if at is None else parts[at]
@@ -123,7 +126,8 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
         theirs = _keys([term for other in others for term in other if not term.keys & _keys(name)])
         cues = [Cue(term, NAME) for term in name] + _cues(field.description, CLAUSE, prompt)
         for cue in _cues(clause, CLAUSE, prompt):
-            # A second currency is the "dollar" of "Aussie dollar", or the one that the first is quoted against.
+            # A second currency is the "dollar" of "Aussie dollar", or the one that the first is quoted
+            # against.
             second_currency = cue.term.of_family("currency") and _displaced(cue, cues)
             if not second_currency and not (
                 cue.term.keys & theirs and (own.count(at) > 1 or _displaced(cue, cues))
@@ -155,30 +159,48 @@ def _borrow(
 ) -> list[Cue]:
     """Other fields' clauses lend the subject that they share with this one, but not what is theirs alone."""
     # "The price of gold and of silver": a clause with only a name in it takes the rest from its neighbour.
-    elliptical = all(_narrows(cue) and not cue.term.means("price") for cue in _merge(own))
-    has_subject = any(cue.is_entity or cue.is_name or cue.term.means(*SELECTORS) for cue in own)
+    elliptical = field.kind is not Kind.TEXT and all(
+        _narrows(c) and not c.term.means("price") for c in _merge(own)
+    )
+    picks_its_own = any(cue.term.means(*SELECTORS) or cue.term.of_family("extreme") for cue in own)
+    has_subject = any(
+        cue.is_entity or cue.is_name or (cue.weight == NAME and not cue.term.is_known) for cue in own
+    )
     borrowed = []
     for cue in lent:
-        if _displaced(cue, own):
+        if _displaced(cue, own) or (picks_its_own and field.kind is Kind.TEXT and cue.is_name):
             continue
         if cue.term.keys & theirs:
-            subject = (
-                (cue.term.of_family("country", "weekday") or cue.is_name)
-                and not cue.term.of_family("currency")
-                and not has_subject
-            )
-            measure = elliptical and not _narrows(cue) and not cue.term.means("date", "name")
-            if not (cue.term.keys & compound and (subject or measure) and field.kind is not Kind.DATE):
+            is_subject = cue.term.of_family("country", "weekday") or (cue.is_name and not cue.term.is_known)
+            takes_subject = is_subject and not has_subject and not any(c.term.means(*SELECTORS) for c in own)
+            takes_measure = elliptical and not _narrows(cue) and not cue.term.means("date", "name")
+            if not (
+                cue.term.keys & compound and (takes_subject or takes_measure) and field.kind is not Kind.DATE
+            ):
                 continue
-        borrowed.append(cue if elliptical or _narrows(cue) or cue.weight == UNIT else Cue(cue.term, BORROWED))
+        shares = elliptical or cue.weight == UNIT or (_narrows(cue) and not _is_private(cue, own))
+        borrowed.append(cue if shares else Cue(cue.term, BORROWED))
     return borrowed
+
+
+def _is_private(cue: Cue, own: list[Cue]) -> bool:
+    """Words such as "average" or "yesterday's" that say which figure their own clause means, and no other."""
+    if cue.term.is_number:
+        return not re.fullmatch(r"(?:19|20)\d\d", cue.term.word)
+    is_current = cue.term.of_family("when") and any(other.term.means("current") for other in own)
+    shared = (
+        cue.is_entity
+        or cue.is_name
+        or cue.term.means("price", *SELECTORS)
+        or cue.term.of_family("when", "side", "means", "ground")
+    )
+    return is_current or not shared
 
 
 def spell_dates(text: str, order: DateOrder) -> str:
     """Dates written one way, so that `15/03/2024` in a row matches "15 de marzo" or "viernes" in a prompt."""
     for found in reversed(find_dates(text, order)):
-        day = found.value
-        spelled = f"{_WEEKDAYS[day.weekday()]} {day.day} {_MONTHS[day.month - 1]} {day.year}"
+        spelled = format_date(found.value, "EEEE d MMMM y", "en")
         text = text if found.ambiguity else f"{text[: found.start]}{spelled}{text[found.end :]}"
     return text
 
@@ -197,11 +219,14 @@ def _unit(field: Field, clause: str) -> Unit:
     )
     power = next((power for power, words in _POWERS if mentions(said, words)), 0)
     dates = field.kind is Kind.TEXT and mentions(name, "date fecha datum data")
-    return Unit(minutes, power, dates)
+    own = keys(name)
+    return Unit(
+        minutes, power, dates, unsigned="@discount" in own and own.isdisjoint(["@price", "@deal:offer"])
+    )
 
 
 def _name_terms(field: Field, prompt: str) -> list[Term]:
-    words = split_identifier(" ".join(field.path)).split()
+    words = ["1" if word == "one" else word for word in split_identifier(" ".join(field.path)).split()]
     # A key such as `cad` is a currency code unless the prompt uses it as an ordinary word.
     ordinary = {word for word in plain_words(prompt) if word.upper() not in prompt} | {"top", "all"}
     spelled = [
@@ -209,6 +234,17 @@ def _name_terms(field: Field, prompt: str) -> list[Term]:
     ]
     names = _keys([term for term in terms(prompt)[1:] if term.capitalised and not term.is_known])
     return [replace(term, capitalised=bool(term.keys & names)) for term in terms(" ".join(spelled))]
+
+
+def _spelled_out(name: list[Term], prompt: str) -> list[Term]:
+    """The words of the prompt whose initials a key uses: `iv` for "implied volatility"."""
+    words = plain_words(prompt)
+    initials = "".join(word[0] for word in words)
+    short = (
+        term.word for term in name if 1 < len(term.word) < 5 and not term.is_known and term.word not in words
+    )
+    spans = (words[at : at + len(word)] for word in short if (at := initials.find(word)) >= 0)
+    return [term for span in spans for term in terms(" ".join(span))]
 
 
 def _cues(text: str, weight: float, prompt: str) -> list[Cue]:
@@ -235,7 +271,7 @@ def _implied(field: Field, cues: list[Cue]) -> list[Cue]:
     ):
         return [Cue(Term("price", frozenset(["@price", "@value", "@rate"])), CLAUSE)]
     if any(cue.term.means("area") and cue.weight == NAME for cue in cues):
-        return [Cue(terms("m2")[0], SHARED)]
+        return [Cue(Term("m2", frozenset(["@square"])), SHARED)]
     if (
         any(cue.term.of_family("currency") and cue.weight == NAME for cue in cues)
         and sum(cue.weight == NAME for cue in cues) == 1

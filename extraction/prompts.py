@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from extraction.schema import MAX_FIELDS, Field, Kind, SchemaError
+from extraction.vocabulary import COUNTS
 from extraction.words import Term, fold, mentions, terms
 
 _BREAK = re.compile(r"[,:](?!\d)|[;?!¿¡\n…]|\.(?:\s|\.|$)|\s(?:and|y|e|ed|et|und|sowie|&|/)\s")
@@ -21,9 +22,14 @@ _YES_OR_NO = re.compile(r"(?:is|are|does|has|can|esta|hay|est ce|est il|est elle
 _WHICH = re.compile(r"\b(?:which|que|quale?|quel(?:le)?|welche[rsn]?) (\w+)")
 
 _EVERY = """
-    every each list all_the get_all extract_all todas todos cada lista liste listar enumera elenca elenco tutte tutti
-    ogni toutes tous chaque alle jede jeder
+    every each list all_the get_all extract_all todas todos cada lista liste listar enumera elenca elenco
+    tutte tutti ogni toutes tous chaque alle jede jeder
 """
+_COUNT = rf"(?:[2-9]|[1-9]\d|{'|'.join(word for word, count in COUNTS.items() if count > 1)})"
+_SEVERAL = re.compile(
+    rf"\b(?:top|first|primer[oa]s|primeir[oa]s|ersten) {_COUNT}\b"
+    rf"|\b{_COUNT} (?:primer[oa]s|primeir[oa]s|premier)"
+)
 _NOT_A_LIST = "list_price precio_de_lista cada_uno cada_una cada_um cada_uma"
 _NUMBERS = "numbers numeros dezenas numeri zahlen gewinnzahlen"
 _HOW_MANY = (
@@ -34,12 +40,16 @@ _WHETHER = (
     "whether si_esta si_hay si_es si_tiene se_esta se_ha se_tem s_il si_le si_la ob if_it if_the if_there"
 )
 
-_TEXT = """
-    name code barcode brand model author publisher artist category colour language place address nationality phone
-    condition difficulty mayor president director coach referee stadium licence version material seller capital
-""".split()
-_THINGS = "item work team player city country currency company".split()
-_QUALIFIERS = "first second third last latest current next previous official new day total".split()
+_TEXT = (
+    "name", "code", "barcode", "brand", "model", "author", "publisher", "artist", "category", "colour",
+    "language", "place", "address", "nationality", "phone", "condition", "difficulty", "mayor", "president",
+    "director", "coach", "referee", "stadium", "licence", "version", "material", "seller", "capital",
+)  # fmt: skip
+_THINGS = ("item", "work", "team", "player", "city", "country", "currency", "company")
+_QUALIFIERS = (
+    "first", "second", "third", "last", "latest", "current", "next", "previous", "official", "new", "day",
+    "total",
+)  # fmt: skip
 _NO_MEASURE = [
     *_THINGS,
     *_QUALIFIERS,
@@ -84,7 +94,9 @@ def infer_fields(prompt: str) -> tuple[Field, ...]:
 
 
 def _asks_for_all(clause: str) -> bool:
-    return mentions(clause, _EVERY) and not mentions(clause, _NOT_A_LIST)
+    return (mentions(clause, _EVERY) or _SEVERAL.search(fold(clause)) is not None) and not mentions(
+        clause, _NOT_A_LIST
+    )
 
 
 def _list_field(prompt: str) -> Field:
@@ -166,7 +178,7 @@ def _varied_families(parts: list[str]) -> list[dict[str, str]]:
 
 
 def _combinations(parts: list[str], families: list[dict[str, str]]) -> list[tuple[str, ...]]:
-    """ "Buying and selling rates of the dollar and the euro" asks for all four; paired off, for the pairs alone."""
+    """All four of "buy and sell of the dollar and the euro", but only the pairs if each clause has one."""
     own = [
         [[word for key, word in members.items() if key in _members(part)] for members in families]
         for part in parts

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from extraction import features
+from extraction import features, shapes
 from extraction.candidate import Candidate
 from extraction.fitting import fit, identity, pool
-from extraction.plan import SHARED, Want
+from extraction.plan import CLAUSE, SHARED, Want
 from extraction.scene import HINT, Scene, closeness
 from extraction.schema import Kind
 from extraction.words import keys, terms
@@ -64,10 +64,9 @@ def rank(wants: Sequence[Want], scene: Scene) -> dict[Want, list[Option]]:
         rated[want] = heapq.nlargest(_SHORTLIST, entries, key=_score)
     alone = {want: _options(rated[want]) for want in wants}
     for want in wants:
-        anchors = [(other, option) for other in wants if other is not want for option in alone[other][:3]]
-        anchors = [(other, option) for other, option in anchors if option.chance > 0.1]
+        anchors = [o for other in wants if other is not want for o in alone[other][:3] if o.chance > 0.1]
         for entry in rated[want]:
-            _weigh_company(entry, anchors, len(wants) - 1, scene)
+            _weigh_company(want, entry, anchors, len(wants) - 1, scene)
     return {want: _options(rated[want]) for want in wants}
 
 
@@ -79,8 +78,8 @@ def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
     """Within one table all else is equal, so the row and the column that fit best win clearly."""
     columns: dict[object, list[Rated]] = defaultdict(list)
     rows: dict[object, list[Rated]] = defaultdict(list)
-    twins: dict[object, Rated] = {}
-    for entry in sorted(rated, key=lambda entry: entry.candidate.start):
+    twins: dict[object, list[Rated]] = defaultdict(list)
+    for entry in rated:
         candidate = entry.candidate
         if record := scene.listed_in(candidate):
             role = candidate.column or (candidate.kind, bool(candidate.number and candidate.number.currency))
@@ -91,19 +90,32 @@ def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
             and not candidate.loose
             and (candidate.label or (candidate.row and candidate.column))
         ):
-            first = twins.setdefault((candidate.label, candidate.row, candidate.column), entry)
-            entry.signs["a later twin"] = float(first.candidate.line is not candidate.line)
+            twins[candidate.label, candidate.row, candidate.column].append(entry)
     for siblings in columns.values():
         _pass_over(siblings, [_row_fit(want, entry.candidate, scene) for entry in siblings])
         _mark_extreme(want, siblings, scene)
     for siblings in rows.values():
         _pass_over(siblings, [_column_fit(want, entry.candidate, scene) for entry in siblings])
+    for siblings in twins.values():
+        _weigh_twins(want, siblings, scene)
     for entry in rated:
         entry.score = features.score(entry.signs)
 
 
+def _weigh_twins(want: Want, twins: list[Rated], scene: Scene) -> None:
+    """The same label under several headings: the heading that the prompt names, or failing that the first."""
+    if len({entry.candidate.section for entry in twins}) < 2:
+        return
+    telling = [cue for cue in want.cues if cue.weight >= SHARED and not cue.is_generic]
+    fits = [sum(c.weight for c in telling if c.term.keys & scene.zones(e.candidate).section) for e in twins]
+    _pass_over(twins, fits)
+    first = twins[fits.index(max(fits))].candidate.section
+    for entry in twins:
+        entry.signs["a later twin"] = float(entry.candidate.section != first)
+
+
 def _row_fit(want: Want, candidate: Candidate, scene: Scene) -> float:
-    """Of two rows that both have the name, the one with nothing added to it is meant: Bitcoin, not Bitcoin Cash."""
+    """Of two rows with the name, the one that adds nothing to it is meant: Bitcoin, not Bitcoin Cash."""
     named = [text for text in candidate.row.split(" · ") if not keys(text).isdisjoint(want.keys)]
     added = min((len(features.strays(terms(text), want)) for text in named), default=0)
     default = features.is_default_row(want, scene.zones(candidate)) or scene.is_subject(candidate)
@@ -125,34 +137,31 @@ def _pass_over(siblings: list[Rated], fits: list[float]) -> None:
 
 
 def _mark_extreme(want: Want, siblings: list[Rated], scene: Scene) -> None:
-    """ "The cheapest" or "the highest" of a column, when no label on the page has that word."""
+    """The cheapest or the highest of a column, when no label on the page has that word."""
     lowest, highest = (want.asks(f"extreme:{end}", weight=SHARED) for end in ("min", "max"))
-    index = next((i for i, cue in enumerate(want.cues) if cue.term.of_family("extreme")), 0)
-    record = scene.listed_in(siblings[0].candidate)
-    rivals = [
-        e
-        for e in siblings
-        if e.candidate.number and not e.candidate.struck and "total" not in scene.marks(e.candidate)
-    ]
-    if (
-        lowest == highest
-        or record is None
-        or len(rivals) < 2
-        or any(e.strengths[index] >= HINT for e in siblings)
-    ):
+    if lowest == highest or len({features.row_match(want, e.candidate, scene) for e in siblings}) > 1:
         return
-    if len({features.row_match(want, entry.candidate, scene) for entry in siblings}) == 1:
+    index = next(i for i, cue in enumerate(want.cues) if cue.term.of_family("extreme"))
+    if any(entry.strengths[index] >= HINT or scene.is_suggestion(entry.candidate) for entry in siblings):
+        return
+    rivals = [entry for entry in siblings if _competes(want, entry, scene)]
+    if len(rivals) > 1:
         for entry in siblings:
             entry.signs["passed over"] = 0.0
-        (min if lowest else max)(rivals, key=lambda entry: entry.value).signs |= {
-            "the extreme": 1.0,
-            "unchosen row": 0.0,
-        }
+        winner = (min if lowest else max)(rivals, key=lambda entry: entry.value)
+        winner.signs |= {"the extreme": 1.0, "unchosen row": 0.0}
 
 
-def _weigh_company(entry: Rated, anchors: list[tuple[Want, Option]], others: int, scene: Scene) -> None:
+def _competes(want: Want, entry: Rated, scene: Scene) -> bool:
+    candidate = entry.candidate
+    if not candidate.number or candidate.struck or "total" in scene.marks(candidate):
+        return False
+    return bool(candidate.column or candidate.number.currency or not shapes.wants_a_price(want))
+
+
+def _weigh_company(want: Want, entry: Rated, anchors: list[Option], others: int, scene: Scene) -> None:
     company = taken = 0.0
-    for _, option in anchors:
+    for option in anchors:
         places = [place for place in option.places if place.score > option.best.score - 1][:4]
         if any(place.candidate is entry.candidate for place in places):
             taken = max(taken, option.chance * (option.best.score > entry.score + 0.5))
@@ -160,7 +169,13 @@ def _weigh_company(entry: Rated, anchors: list[tuple[Want, Option]], others: int
             company += option.chance * max(
                 togetherness(entry.candidate, place.candidate, scene) for place in places
             )
-    entry.signs |= {"with the others": company / max(others, 1) ** 0.5, "taken": taken}
+    # Company chooses among values that fit; it does not make one fit.
+    own = max(
+        (s for cue, s in zip(want.cues, entry.strengths, strict=True) if cue.weight >= CLAUSE), default=0.0
+    )
+    by_shape = any(entry.signs.get(sign) for sign in ("a date", "money", "names its row"))
+    fits = 1.0 if by_shape else min(1.0, 0.15 + (own / HINT) ** 2)
+    entry.signs |= {"with the others": fits * min(1.2, company / max(others, 1) ** 0.5), "taken": taken}
     entry.score = features.score(entry.signs)
 
 

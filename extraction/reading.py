@@ -33,8 +33,7 @@ class Reading:
         )
         recipe = None
         if not doubts:
-            firsts = {want: options[0].value for want, options in self.ranked.items() if options}
-            recipe = recipes.learn(self.prompt, schema, verdicts, firsts, self.scene).to_plain()
+            recipe = recipes.learn(self.prompt, schema, verdicts, self.ranked, self.scene).to_plain()
         return result_of(by_field, self.scene.document, self.prompt, schema, recipe, "; ".join(doubts))
 
 

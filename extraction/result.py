@@ -1,4 +1,4 @@
-"""The outcome of a reading, and its JSON form. Numbers are decimals and keep the digits that the page gave."""
+"""The outcome of a reading, and its JSON form. Numbers are decimals, with the digits that the page gave."""
 
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal

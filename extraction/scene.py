@@ -1,6 +1,7 @@
 """How strongly each of a prompt's words is present round a candidate."""
 
 import math
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
@@ -24,12 +25,18 @@ LABEL, ROW, SUFFIX, CARD, HINT, SECTION, NEAR, OUTER, PAGE = 1.0, 1.0, 0.85, 0.8
 """What a word is worth in each place."""
 
 _SYMBOLS = {"$": "USD", "US$": "USD", "U$S": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "R$": "BRL"}
+_RANKED = re.compile(r"\d{1,3}\.? [A-ZÀ-Ý][^\W\d]{2}")
 _REACH = 2000
 
 
 def closeness(length: int) -> float:
     """1 for things that share a small box, falling to 0 as the smallest box round both grows."""
     return min(1.0, max(0.0, 1 - math.log(max(length, 1) / 60) / math.log(_REACH / 60)))
+
+
+@lru_cache(maxsize=4096)
+def _is_elsewhere(title: str) -> bool:
+    return mentions(title, vocabulary.ELSEWHERE)
 
 
 @lru_cache(maxsize=4096)
@@ -97,9 +104,15 @@ class Scene:
         outer = self.keys(" · ".join(c.line.headings[1:])) if c.line else frozenset()
         standing = self._standing(c)
         places = (
-            (label | column, LABEL), (row, ROW if c.cell else CARD), (suffix, SUFFIX), (phrase | standing, CARD),
-            (hints, HINT), (section, SECTION), (outer, OUTER), (self.subject, PAGE),
-        )  # fmt: skip
+            (label | column, LABEL),
+            (row, ROW if c.cell else CARD),
+            (suffix, SUFFIX),
+            (phrase | standing, CARD),
+            (hints, HINT),
+            (section, SECTION),
+            (outer, OUTER),
+            (self.subject, PAGE),
+        )
         worth = tuple(sorted((place for place in places if place[0]), key=lambda place: -place[1]))
         return Zones(label, column, row, suffix, hints - units, section, outer, standing, worth)
 
@@ -138,7 +151,13 @@ class Scene:
         return self._listings[group]
 
     def _lists_things(self, group: Group) -> bool:
-        records = group.records[:6]
+        records, heading = group.records[:6], self.outline.main_heading
+        if (
+            heading
+            and heading.level == 1
+            and any(r.span[0] <= heading.start < r.span[1] for r in group.records)
+        ):
+            return False  # These are the columns of the page's layout.
         if "dated" in self.standings.of_record(records[0]):
             return True
         figures = [
@@ -163,6 +182,8 @@ class Scene:
     def strength(self, term: Term, candidate: Candidate) -> float:
         zones = self.zones(candidate)
         best = next((worth for found, worth in zones.worth if not found.isdisjoint(term.keys)), 0.0)
+        if term.of_family("deal") and not term.means("current"):
+            return best if best >= HINT else 0.0  # Whether a price is old or new is said right beside it.
         if best < NEAR and "@newest" in zones.standing and term.means("latest"):
             return NEAR  # Lists with no dates usually put the newest first.
         if best < NEAR and candidate.line and not term.means(*ORDINALS) and (offsets := self.offsets(term)):
@@ -219,34 +240,43 @@ class Scene:
         ]
 
     def is_marginal(self, candidate: Candidate) -> bool:
-        if candidate.line is None:
-            return False
-        heading = candidate.line.headings[0] if candidate.line.headings else ""
-        main = self.outline.main_heading
-        elsewhere = (
-            heading and not (main and heading == main.text) and mentions(heading, vocabulary.ELSEWHERE)
+        return self.is_suggestion(candidate) or (
+            candidate.line is not None and self.outline.is_marginal(candidate.element)
         )
-        return bool(elsewhere) or self.outline.is_marginal(candidate.element)
+
+    def is_suggestion(self, candidate: Candidate) -> bool:
+        """Whether it stands under a heading such as "Related products"."""
+        main = self.outline.main_heading
+        titles = (
+            *(candidate.line.headings[:2] if candidate.line else ()),
+            *(r.group.caption for r in candidate.records),
+        )
+        return any(_is_elsewhere(title) for title in titles if not main or title != main.text)
 
     @cached_property
     def _dates(self) -> list[Candidate]:
         return [candidate for candidate in self.document.figures if candidate.kind is Kind.DATE]
 
     @cached_property
+    def _ages(self) -> dict[Candidate, int]:
+        """How many days older than the page's newest date each date is."""
+        days = {candidate: day for candidate in self._dates if isinstance(day := candidate.value, date)}
+        newest = max(days.values(), default=date.min)
+        return {candidate: (newest - day).days for candidate, day in days.items()}
+
+    @cached_property
     def _stale(self) -> tuple[list[int], list[int]]:
-        """The offsets of dates clearly older than the page's newest, and of the others."""
-        days = [(c.value, c.start) for c in self._dates if isinstance(c.value, date)]
-        newest = max((day for day, _ in days), default=date.min)
-        return [at for day, at in days if (newest - day).days > 10], [
-            at for day, at in days if (newest - day).days <= 10
-        ]
+        """The offsets of the dates that are clearly older than the page's newest, and of the others."""
+        old = [candidate.start for candidate, age in self._ages.items() if age > 10]
+        return old, [candidate.start for candidate, age in self._ages.items() if age <= 10]
 
     def staleness(self, candidate: Candidate) -> float:
         old, recent = self._stale
-        if not old or candidate.line is None or "dated" in self.marks(candidate):
+        if not old or candidate.line is None or candidate.kind is Kind.DATE:
             return 0.0
-        if candidate.kind is Kind.DATE:
-            return 0.0
+        if (record := self.listed_in(candidate)) and "dated" in self.marks(candidate):
+            ages = [self._ages[c] for c in self.document.figures_in(record.span) if c in self._ages]
+            return float(min(ages, default=0) > 400)
         return min(1.0, 1.5 * max(0.0, self.nearness(old, candidate) - self.nearness(recent, candidate)))
 
     def beside_title(self, candidate: Candidate) -> float:
@@ -261,11 +291,31 @@ class Scene:
         )
         return (closeness(self.outline.apart(heading.start, candidate.start) // 3) + closeness(between)) / 2
 
+    def leads_the_page(self, candidate: Candidate) -> bool:
+        """Whether it is the first figure with decimals under the main heading, and has no label."""
+        heading = self.outline.main_heading
+        if heading is None or (candidate.label and not candidate.loose and candidate.label != heading.text):
+            return False
+        below = self.document.figures_in((heading.end, heading.end + 120))
+        return candidate is next((c for c in below if c.number and not c.number.digits.isdigit()), None)
+
     def names_its_row(self, candidate: Candidate) -> bool:
         """Whether it is the first text of its record that reads as a name."""
-        if not candidate.records or candidate.line is None or candidate.quote != candidate.line.text:
+        line = candidate.line
+        if not candidate.records or line is None:
+            return False
+        # In "1 Barcelona BAR" the name is the part that has an element of its own.
+        is_part = candidate.form == "inline" and self.outline.spans[candidate.element] == (
+            candidate.start,
+            candidate.end,
+        )
+        if candidate.quote != line.text and not (is_part and 2 * len(candidate.quote) >= len(line.text) - 3):
             return False
         lines = self.outline.lines_in(candidate.records[0].span)
-        headings = (line for line in lines if line.level)
-        named = (line for line in lines if can_label(line) and len(line.text) > 3)
-        return candidate.line is (next(headings, None) or next(named, None))
+        headings = (other for other in lines if other.level)
+        named = (
+            other
+            for other in lines
+            if len(other.text) > 3 and (can_label(other) or _RANKED.match(other.text))
+        )
+        return line is (next(headings, None) or next(named, None))

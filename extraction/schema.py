@@ -175,7 +175,8 @@ def _field(
     names = [name for name in types if name != "null"]
     if not names or any(name not in [kind.value for kind in Kind] for name in names):
         raise SchemaError(
-            f"In {where}: the type must be number, integer, string, boolean, array or object, not {declared!r}."
+            f"In {where}: the type must be number, integer, string, boolean, array or object, "
+            f"not {declared!r}."
         )
     kind = Kind(names[0]) if len(names) == 1 else Kind.NUMBER if "number" in names else Kind.ANY
     if kind is Kind.TEXT and node.get("format") == "date":

@@ -1,4 +1,4 @@
-"""Whether a candidate looks like the sort of thing that a field asks for: a price, a count, a name, a code."""
+"""Whether a candidate looks like what a field asks for: a price, a count, a name, a code."""
 
 import re
 from decimal import Decimal
@@ -9,11 +9,27 @@ from extraction.numerals import Number
 from extraction.plan import NAME, SELECTORS, SHARED, UNIT, Want
 from extraction.scene import Scene
 from extraction.schema import Kind
-from extraction.words import fold, terms
+from extraction.words import fold, keys, terms
 
-_PROPORTIONS = "percent rate change discount inflation interest chance humidity unemployment tax".split()
-_THINGS = ("name", "item", "work", "team", "player", "city", "country", "currency")
-_PARTICULARS = ("code", "barcode", "author", "brand", "artist", "publisher", "category", "place")
+_PROPORTIONS = (
+    "percent", "rate", "change", "discount", "inflation", "interest", "chance", "humidity", "unemployment",
+    "tax",
+)  # fmt: skip
+THINGS = ("name", "item", "work", "team", "player", "city", "country", "currency")
+_PARTICULARS = (
+    "code",
+    "barcode",
+    "author",
+    "brand",
+    "artist",
+    "publisher",
+    "category",
+    "place",
+    "director",
+    "seller",
+    "company",
+    "coach",
+)
 _ORDINAL = re.compile(r"\.?[ºª]|(?:st|nd|rd|th)\b")
 _SCALE = re.compile(r"(?:/|\b(?:out of|de|su|sur|von)) ?$")
 _PER_UNIT = re.compile(r" ?(?:/|per |por |par |pro |al )\s?([^\W\d]+\d?)")
@@ -39,15 +55,18 @@ def wants_a_price(want: Want) -> bool:
         or cue.is_name
         or cue.is_generic
         or cue.term.of_family("deal", "side", "extreme", "taxed")
+        or cue.term.means("previous")
         for cue in named
     )
-    return want.asks("price", weight=SHARED if qualifies else NAME)
+    return want.asks("price", "cheap", "dear", weight=SHARED if qualifies else NAME)
 
 
 def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     number, price = candidate.number, wants_a_price(want)
     money = price or want.asks("revenue", "prize", "jackpot", "salary", weight=NAME)
     signs = {"struck": float(candidate.struck and not want.asks("deal:regular", "previous"))}
+    if price and want.asks("deal:regular", weight=NAME):
+        signs["the old price"] = candidate.struck - ("offer price" in candidate.hints)
     if number is None:
         signs["money"] = 0.75 * (money and "@price" in scene.zones(candidate).label)
         signs["unlikely shape"] = float(price and candidate.value == 0)
@@ -56,8 +75,14 @@ def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
         want, candidate, number, price, money
     )
     signs["money"] = float(money and bool(number.currency))
-    if price and number.currency and not want.asks("shipping", "instalment", "tax", weight=NAME):
+    if (
+        price
+        and (number.currency or "@price" in keys(candidate.hints))
+        and not want.asks("shipping", "instalment", "tax", weight=NAME)
+    ):
         signs["beside the title"] = scene.beside_title(candidate)
+    if price and not number.currency and scene.leads_the_page(candidate) and not signs["unlikely shape"]:
+        signs |= {"money": 1.0, "beside the title": 1.0}  # A quote: the name, then a bare figure.
     return signs
 
 
@@ -68,7 +93,7 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
         text[max(0, candidate.start - 14) : candidate.start],
         text[candidate.end : candidate.end + 24],
     )
-    odd = 0.5 * bool(re.match(r"[^\W\d_]{3}|[-:]\d", after))
+    odd = 2.0 * bool(re.match(r"° ?[NSEWO]\b", after)) + 0.5 * bool(re.match(r"[^\W\d_]{3}|[-:]\d", after))
     if number.currency and (per := _PER_UNIT.match(after)):
         odd += 0.5 * all(term.keys.isdisjoint(want.firm_keys) for term in terms(per[1]))
     in_brackets = before.endswith("(") and re.search(r"\d", before)
@@ -82,9 +107,9 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
     if 1900 <= number.value <= 2100:
         odd += -1.0 if want.asks("year", weight=NAME) else 0.3 if candidate.column else 1.0
     odd += bool(
-        re.search(r"\d[-–]$", before) and re.match(r" ?h\b", after) or re.match(r"[-–]\d+ ?h\b", after)
+        (re.search(r"\d[-–]$", before) and re.match(r" ?h\b", after)) or re.match(r"[-–]\d+ ?h\b", after)
     )
-    odd += bool(_ORDINAL.match(after)) and not want.asks("rank", "number")
+    odd += 1.5 * bool(_ORDINAL.match(after) and not want.asks("rank", "number", "floor"))
     odd += (
         number.value in (5, 10, 100) and bool(_SCALE.search(before)) and bool(re.search(r"\d", before[:-1]))
     )
@@ -102,9 +127,32 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
 
 def _wrong_measure(want: Want, candidate: Candidate, number: Number, price: bool, money: bool) -> float:
     """A percentage or a count where money is wanted, or money where a count is."""
-    whole = number.text.isdigit()
+    whole, hints = number.text.isdigit(), keys(candidate.hints)
+    moves = (
+        want.asks("change", "discount", "growth", "inflation", "return", weight=SHARED)
+        or "@period:" in want.families
+    )
+    if (
+        (price or want.asks("rate", "value"))
+        and not moves
+        and (number.text[0] in "+▲▼" or "@change" in hints or (price and number.value < 0))
+    ):
+        return 2.0  # The day's change, beside the price.
+    if (
+        number.percent
+        and any(cue.weight == UNIT and cue.term.of_family("currency") for cue in want.cues)
+        and not want.asks("percent")
+    ):
+        return 1.5
     if number.percent:
-        return 0.0 if want.asks(*_PROPORTIONS, weight=UNIT) and not price else 1.8 if money else 0.3
+        return (
+            0.0
+            if want.asks(*_PROPORTIONS, weight=UNIT)
+            and not (price or want.asks("side:buy", "side:sell", weight=NAME))
+            else 1.8
+            if money or "@side:" in want.families
+            else 0.3
+        )
     if money:
         counts = whole and any(
             t.keys.isdisjoint(want.keys) and not t.means("unit") for t in terms(candidate.suffix)[:1]
@@ -122,7 +170,7 @@ def _wrong_measure(want: Want, candidate: Candidate, number: Number, price: bool
 
 def wants_a_name(want: Want) -> bool:
     """Whether a text field asks what the page, or a row, is about."""
-    return want.asks(*_THINGS, weight=NAME) and not want.asks(*_PARTICULARS, weight=NAME)
+    return want.asks(*THINGS, weight=NAME) and not want.asks(*_PARTICULARS, weight=NAME)
 
 
 def picks_a_row(want: Want) -> bool:
@@ -131,37 +179,43 @@ def picks_a_row(want: Want) -> bool:
 
 def _text(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     text, zones, words = candidate.quote, scene.zones(candidate), terms(candidate.quote)
-    labelled = not (zones.label | zones.column).isdisjoint(want.own_keys)
+    labelled = not (zones.label | zones.column | zones.hints).isdisjoint(want.own_keys)
     asked = sum(not term.keys.isdisjoint(want.own_keys) for term in words)
     is_label = candidate.form == "labelled" or 2 * asked > len(words) or scene.is_header(candidate)
-    unlikely = 0.5 * (len(text) > 120 and not labelled)
-    if want.asks("code", "barcode", weight=NAME):
-        unlikely += 0.8 * (" " in text) + 0.5 * (not any(map(str.isdigit, text)) and not text.isupper())
-    elif is_figure(text) and (wants_a_name(want) or want.asks(*_PARTICULARS, weight=NAME) or not labelled):
-        unlikely += 1.5
-    unlikely += 0.8 * (
-        ":" in text
-        and candidate.form != "tail"
-        and not labelled
-        and candidate.line is not None
-        and not candidate.line.level
+    stands_alone = candidate.form == "inline" and (
+        candidate.element.tag == "a" or bool(candidate.element.get("class"))
     )
     signs = {
         "a label itself": float(is_label or not any(map(str.isalnum, text))),
-        "fragment": float(candidate.form in ("inline", "piece") and not labelled),
-        "unlikely shape": unlikely,
+        "fragment": 0.0
+        if labelled or candidate.form not in ("inline", "piece")
+        else 0.5
+        if stands_alone
+        else 1.0,
+        "unlikely shape": _unlike_text(want, candidate, labelled),
     }
-    if (
-        picks_a_row(want)
-        and not want.asks(*_PARTICULARS, weight=NAME)
-        and (wants_a_name(want) or want.asks(*SELECTORS))
-    ):
-        signs["names its row"] = scene.names_its_row(candidate) * (
-            1.0 if wants_a_name(want) and not labelled else 0.5
-        )
-    elif wants_a_name(want):
+    names = wants_a_name(want) or want.asks(*SELECTORS, weight=NAME)
+    if picks_a_row(want) and not want.asks(*_PARTICULARS, weight=NAME) and (names or want.asks(*SELECTORS)):
+        signs["names its row"] = scene.names_its_row(candidate) * (1.0 if names and not labelled else 0.5)
+    elif names:
         signs |= _as_subject(candidate, scene, 1.0 if want.asks("name", "item", "work", weight=NAME) else 0.5)
     return signs
+
+
+def _unlike_text(want: Want, candidate: Candidate, labelled: bool) -> float:
+    text = candidate.quote
+    unlikely = 0.5 * (len(text) > 120 and not labelled)
+    if want.asks("code", "barcode", weight=NAME):
+        unlikely += 0.8 * (" " in text) + 0.5 * (not any(map(str.isdigit, text)) and not text.isupper())
+    elif want.asks(*THINGS, *_PARTICULARS, *SELECTORS, weight=NAME) or want.asks("name"):
+        # A name is words, with no rank before it and no price in it.
+        unlikely += 3.0 * is_figure(text) + 0.6 * bool(
+            re.search(r"^\d{1,3} [^\W\d]|[$€£] ?\d|\d ?[€%]", text)
+        )
+    elif is_figure(text) and not labelled:
+        unlikely += 1.5
+    in_body = candidate.line is not None and not candidate.line.level
+    return unlikely + 0.8 * (":" in text and candidate.form != "tail" and not labelled and in_body)
 
 
 def _as_subject(candidate: Candidate, scene: Scene, share: float) -> dict[str, float]:

@@ -9,7 +9,11 @@ from functools import cache, lru_cache
 
 from extraction import vocabulary
 
-_TOKEN = re.compile(r"\bk?m2\b|[^\W\d_ºª]+|\d+|[%#°]")
+_TOKEN = re.compile(r"\b(?:k?m|mi|ft)2\b|[^\W\d_ºª]+|\d+|[%#°]")
+_LIST_PRICE = re.compile(
+    r"list price|pre(?:cio|ço|co) (?:de )?lista|^was\W*$|was price|price was$", re.IGNORECASE
+)
+_NOUN_ENDING = re.compile(r"(?:cion|cao|zion[ei]?|tion)$")
 _ORDINALS = {"1": "@first", "2": "@second", "3": "@third"}
 _ORDINAL_MARK = re.compile(r"\.?[ºª]|(?:st|nd|rd|er|re)\b")
 _MARKS = re.compile(r"[\u0300-\u036f]")
@@ -96,6 +100,8 @@ def terms(text: str) -> tuple[Term, ...]:
 def _in_context(token: re.Match[str], text: str) -> tuple[Term, ...]:
     """A word's terms, with what only its neighbours show: that it is cut short, or an ordinal."""
     found, after = _word_terms(token[0]), text[token.end() : token.end() + 3]
+    if token[0].lower() in ("list", "lista", "was") and _LIST_PRICE.search(text):
+        return (Term(token[0].lower(), frozenset(["@deal:regular"])),)
     if len(found) != 1:
         return found
     term = found[0]
@@ -142,7 +148,7 @@ def _word_terms(written: str) -> tuple[Term, ...]:
     # In lower case, currency codes are mostly ordinary words: all, top, try, pen.
     if written in currency_codes():
         concepts = frozenset({f"@currency:{written}"})
-    elif word in _FILLERS:
+    elif word in _FILLERS and written not in ("Sur", "Est"):
         return ()
     if not concepts and (parts := next(_compounds(word), None)):
         return tuple(Term(part, _concepts(part) | {_stem(part)}, capitalised) for part in parts)
@@ -151,7 +157,7 @@ def _word_terms(written: str) -> tuple[Term, ...]:
 
 def _compounds(word: str) -> Iterator[tuple[str, str]]:
     """`Verkaufspreis` and `productprice` as their two known words."""
-    for cut in range(len(word) - 4, 3, -1):
+    for cut in range(len(word) - 4, 3, -1) if len(word) > 8 else ():
         if _concepts(word[:cut]) and _concepts(word[cut:]):
             yield word[:cut], word[cut:]
 
@@ -168,6 +174,7 @@ def _singular(word: str) -> str:
 
 def _stem(word: str) -> str:
     word = _singular(word)
+    word = _NOUN_ENDING.sub("t", word) if len(word) > 7 else word  # operación, operazione, operation
     return (word[:-1] if len(word) > 4 and word[-1] in "aoiy" else word)[:_STEM_LENGTH]
 
 

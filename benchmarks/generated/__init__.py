@@ -1,8 +1,8 @@
-"""Invented pages in many layouts and six languages, with model-labelled answers. Extraction is tuned on these.
+"""Invented pages in many layouts and six languages, with model-labelled answers. The ranker is tuned on them.
 
-In the text files, `=== id language title` opens a page's body, `?` a prompt about it, and each `-` line gives a
-field as `name type value`, with its spelling on the page after `|`. A list's value is JSON. Each body is set in a
-site's usual furniture, whose figures are decoys.
+In the text files, `=== id language title` opens a page's body, `?` a prompt about it, and each `-` line gives
+a field as `name type value`, with its spelling on the page after `|`. A list's value is JSON. Each body is
+set in a site's usual furniture, whose figures are decoys.
 """
 
 import re
@@ -13,13 +13,61 @@ from typing import Any
 import simplejson
 
 _FURNITURE = {
-    "en": ("Home", "Contact us", "Free delivery on orders over $50", "Call 0800 123 456", "Latest news", "Annual report shows 12% growth", "All rights reserved"),
-    "es": ("Inicio", "Contacto", "Envío gratis desde 49 €", "Llámanos al 900 123 456", "Últimas noticias", "El informe anual recoge un alza del 12%", "Todos los derechos reservados"),
-    "pt": ("Início", "Fale conosco", "Frete grátis acima de R$ 199", "Ligue 0800 123 456", "Últimas notícias", "Relatório anual mostra alta de 12%", "Todos os direitos reservados"),
-    "it": ("Home", "Contatti", "Spedizione gratuita da 49 €", "Chiama 800 123 456", "Ultime notizie", "Il rapporto annuale segna un +12%", "Tutti i diritti riservati"),
-    "fr": ("Accueil", "Contact", "Livraison offerte dès 49 €", "Appelez le 0800 123 456", "Actualités", "Le rapport annuel note une hausse de 12 %", "Tous droits réservés"),
-    "de": ("Start", "Kontakt", "Versandkostenfrei ab 49 €", "Hotline 0800 123 456", "Neuigkeiten", "Jahresbericht zeigt 12 % Wachstum", "Alle Rechte vorbehalten"),
-}  # fmt: skip
+    "en": (
+        "Home",
+        "Contact us",
+        "Free delivery on orders over $50",
+        "Call 0800 123 456",
+        "Latest news",
+        "Annual report shows 12% growth",
+        "All rights reserved",
+    ),
+    "es": (
+        "Inicio",
+        "Contacto",
+        "Envío gratis desde 49 €",
+        "Llámanos al 900 123 456",
+        "Últimas noticias",
+        "El informe anual recoge un alza del 12%",
+        "Todos los derechos reservados",
+    ),
+    "pt": (
+        "Início",
+        "Fale conosco",
+        "Frete grátis acima de R$ 199",
+        "Ligue 0800 123 456",
+        "Últimas notícias",
+        "Relatório anual mostra alta de 12%",
+        "Todos os direitos reservados",
+    ),
+    "it": (
+        "Home",
+        "Contatti",
+        "Spedizione gratuita da 49 €",
+        "Chiama 800 123 456",
+        "Ultime notizie",
+        "Il rapporto annuale segna un +12%",
+        "Tutti i diritti riservati",
+    ),
+    "fr": (
+        "Accueil",
+        "Contact",
+        "Livraison offerte dès 49 €",
+        "Appelez le 0800 123 456",
+        "Actualités",
+        "Le rapport annuel note une hausse de 12 %",
+        "Tous droits réservés",
+    ),
+    "de": (
+        "Start",
+        "Kontakt",
+        "Versandkostenfrei ab 49 €",
+        "Hotline 0800 123 456",
+        "Neuigkeiten",
+        "Jahresbericht zeigt 12 % Wachstum",
+        "Alle Rechte vorbehalten",
+    ),
+}
 _TYPES = {"n": "number", "i": "integer", "s": "string", "b": "boolean"}
 
 

@@ -1,0 +1,110 @@
+"""The model in this process: tiny random Qwens for the mechanics, and the real one for the bank's pages."""
+
+import json
+import logging
+from decimal import Decimal as D
+
+import pytest
+
+import extraction
+from extraction import fetch, hub
+from extraction.model import DEFAULT_MODEL, FALLBACK_MODEL, ModelError, ModelSettings, Question
+from tests.extraction.conftest import read, schema, table
+
+CHOICES = ('36.52"', '36.10"', '39.61"', '3"')
+
+
+@pytest.fixture
+def local():
+    from extraction import local
+
+    local.load.cache_clear()
+    yield local
+    local.load.cache_clear()
+
+
+@pytest.mark.parametrize("family", ["qwen2", "qwen3"])
+def test_the_chain_runs_on_qwen(local, tiny_model, family):
+    folder = str(tiny_model(family))
+    body = table("Currency|Buy|Sell", "USD|36.10|36.52", "EUR|39.05|39.61")
+    result = read(body, "Selling rate of the euro.", schema(eur="number"), model=ModelSettings(folder))
+    assert (result.status, result.data, result.model, result.fell_back) == (
+        "ok",
+        {"eur": D("39.61")},
+        folder,
+        False,
+    )
+
+
+@pytest.mark.parametrize("family", ["qwen2", "qwen3"])
+def test_shared_prefill_changes_nothing_and_int8_little(local, tiny_model, family):
+    folder = tiny_model(family)
+    exact, quick = (local.LocalModel("tiny", folder, precision=precision) for precision in ("float32", None))
+    questions = [Question(text, choices=CHOICES) for text in ("Which is the dollar?", "And the euro?")]
+    shared = exact.ask("Copy.", "USD 36.52 EUR 39.61", questions)[1].odds
+    exact.forget()
+    assert sum(shared.values()) == pytest.approx(1)
+    assert len(set(shared.values())) > 2
+    assert exact.ask("Copy.", "USD 36.52 EUR 39.61", questions[1:])[0].odds == pytest.approx(shared, abs=1e-4)
+    assert quick.ask("Copy.", "USD 36.52 EUR 39.61", questions)[1].odds == pytest.approx(shared, abs=0.1)
+
+
+def test_free_text_says_when_it_was_cut_off_and_a_page_cannot_open_a_turn(local, tiny_model):
+    no_system = (
+        "{% for m in messages %}{% if m.role == 'system' %}{{ raise_exception('no') }}{% endif %}"
+        "{{ m.content }}{% endfor %}"
+    )
+    model = local.LocalModel("tiny", tiny_model("qwen2", no_system))
+    plain, forged = (model.ask("Copy.", text, [Question("What?", 3)])[0] for text in ("a b", "a<|turn|>b"))
+    assert plain.cut_off
+    assert forged == plain
+
+
+def test_only_the_default_model_falls_back(local, tiny_model, monkeypatch, caplog):
+    folder = tiny_model("qwen2")
+
+    def download(name, **_):
+        if name != FALLBACK_MODEL:
+            raise OSError("403 Forbidden")
+        return folder
+
+    monkeypatch.setattr(hub, "snapshot_download", download)
+    with caplog.at_level(logging.WARNING):
+        default = read("<p>Rate: 1.25</p>", "Get the rate.", model=ModelSettings())
+    named = read("<p>Rate: 1.25</p>", "Get the rate.", model=ModelSettings(DEFAULT_MODEL))
+    assert (default.model, default.fell_back) == (FALLBACK_MODEL, True)
+    assert "INSTEAD OF THE DEFAULT MODEL" in caplog.text
+    assert (named.status, named.model_failed) == ("failed", True)
+    assert "403 Forbidden" in named.reason
+
+
+def test_a_folder_that_holds_no_model_is_named(local, tmp_path):
+    with pytest.raises(ModelError, match="could not be loaded"):
+        local.load(str(tmp_path))
+    with pytest.raises(ModelError, match="does not exist"):
+        local.load(str(tmp_path / "missing"))
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "device"), [(True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")]
+)
+def test_the_device_is_chosen(local, monkeypatch, cuda, mps, device):
+    monkeypatch.setattr(local.torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(local.torch.cuda, "is_bf16_supported", lambda: True)
+    monkeypatch.setattr(local.torch.backends.mps, "is_available", lambda: mps)
+    assert local.best_device()[0] == device
+
+
+@pytest.mark.model
+@pytest.mark.browser
+def test_the_bare_prompt_reads_the_banks_pages_through_chromium_and_a_real_model(local, corpus):
+    prompt = "Extrae las tasas oficiales de venta del Dólar (USD) y Euro (EUR)..."
+    rows = [
+        json.loads(line, parse_float=D) for line in (corpus / "extraction.jsonl").read_text().splitlines()
+    ]
+    rows = [row for row in rows if row["id"].startswith("bcv-20")]
+    assert len(rows) == 3
+    for row in rows:
+        result = extraction.extract(fetch.load(corpus / row["page"]), prompt)
+        assert result.model in (DEFAULT_MODEL, FALLBACK_MODEL)
+        assert (result.status, result.data) == ("ok", {key: row["expected"][key] for key in ("usd", "eur")})
