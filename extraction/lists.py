@@ -2,44 +2,26 @@
 
 import itertools
 import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from extraction import features, shapes
+from extraction import features
 from extraction.candidate import Candidate
+from extraction.columns import Pick, picks_for
 from extraction.fitting import identity
-from extraction.groups import is_figure
-from extraction.plan import CLAUSE, Want
-from extraction.ranking import Option, Rated, rate
-from extraction.scene import SECTION, Scene
+from extraction.plan import NAME, Want
+from extraction.ranking import Option
+from extraction.scene import PAGE, SECTION, Scene
 from extraction.schema import Kind
-from extraction.sheets import Column, Sheet, find_sheets, records_of
-from extraction.vocabulary import COUNTS
-from extraction.words import fold, terms
+from extraction.selection import Selection, select, selection_of
+from extraction.series import is_uniform
+from extraction.sheets import Row, Sheet, find_sheets, rows_of
+from extraction.words import Term, mentions, split_identifier, terms
 
-_SAMPLE = 5
-_MISSING = -2.0
 _NOTHING = 2.0
-_ABOUT_THE_VALUE = frozenset(
-    [
-        "stray words",
-        "stray meaning",
-        "contradiction",
-        "rival's label",
-        "another sort",
-        "struck",
-        "unlikely shape",
-        "money",
-        "a date",
-        "fragment",
-    ]
-)
-_COUNT = rf"(\d{{1,3}}|{'|'.join(COUNTS)})"
-_LEADING = r"(?:top|first|primer[oa]s|primeir[oa]s|prim[ie]|premier(?:e?s)|ersten)"
-_FIRST_FEW = re.compile(rf"\b{_LEADING}[ -]{_COUNT}\b|\b{_COUNT} {_LEADING}\b")
+_DRAW = 5.0
+_BALLS = "number numero numeri zahlen dezena ball bola bolilla combinacion combination"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,57 +30,60 @@ class ListOption(Option):
 
     sheet: Sheet
     slots: tuple[str | None, ...]
-    cells: tuple[Candidate, ...]
-    limit: int | None
+    rows: tuple[Row, ...]
+    selection: Selection
+    doubt: str
+    """Why the rows may not be the ones that the prompt selects."""
 
-
-@dataclass(frozen=True)
-class _Pick:
-    slot: str | None
-    score: float
-    column: Column
-    first: Rated | None
-
-
-def first_few(prompt: str) -> int | None:
-    """The 3 of "the top three"."""
-    match = _FIRST_FEW.search(fold(prompt))
-    count = (match[1] or match[2]) if match else ""
-    return int(count) if count.isdigit() else COUNTS.get(count)
+    @property
+    def cells(self) -> tuple[Candidate, ...]:
+        return tuple(cell for row in self.rows for cell in row.cells)
 
 
 def rank_lists(want: Want, scene: Scene, prompt: str) -> list[Option]:
     fields = [(column.field, column.unit) for column in want.columns]
-    limit = first_few(prompt) or want.field.limit("maxItems")
-    readings = []
-    for sheet in find_sheets(scene.document, fields):
-        readings += [(score, sheet, picks) for score, picks in _assignments(want, sheet, scene)]
+    selection = selection_of(want, prompt)
+    readings = [
+        (score + _size_fit(sheet, selection), sheet, picks)
+        for sheet in find_sheets(scene.document, fields)
+        for score, picks in _assignments(want, sheet, scene)
+    ]
     readings.sort(key=lambda reading: -reading[0])
-    distinct: dict[Any, tuple[float, Sheet, tuple[_Pick, ...], list[tuple[Any, list[Candidate]]]]] = {}
+    distinct: dict[Any, ListOption] = {}
     for score, sheet, picks in readings[:24]:
-        if records := records_of(fields, [pick.column for pick in picks])[: limit and int(limit)]:
-            distinct.setdefault(identity([value for value, _ in records]), (score, sheet, picks, records))
+        if found := rows_of(sheet, fields, [pick.column for pick in picks], scene.outline):
+            rows, doubt = select(found, selection, scene)
+            value, slots = [row.value for row in rows], tuple(pick.slot for pick in picks)
+            firsts = tuple(pick.first for pick in picks if pick.first)
+            option = ListOption(
+                value, firsts[0], firsts, score, 0, sheet, slots, tuple(rows), selection, doubt
+            )
+            distinct.setdefault(identity(value), option)
     nothing = _NOTHING * len(fields) ** 0.5
-    top = max([nothing, *(reading[0] for reading in distinct.values())])
-    total = math.exp(nothing - top) + sum(math.exp(reading[0] - top) for reading in distinct.values())
-    options: list[Option] = []
-    for score, sheet, picks, records in distinct.values():
-        firsts = tuple(pick.first for pick in picks if pick.first)
-        cells = tuple(cell for _, row in records for cell in row)
-        slots, chance = tuple(pick.slot for pick in picks), math.exp(score - top) / total
-        value = [value for value, _ in records]
-        options.append(
-            ListOption(value, firsts[0], firsts, score, chance, sheet, slots, cells, limit and int(limit))
-        )
-    return options
+    top = max([nothing, *(option.score for option in distinct.values())])
+    total = math.exp(nothing - top) + sum(math.exp(option.score - top) for option in distinct.values())
+    return [replace(option, chance=math.exp(option.score - top) / total) for option in distinct.values()]
 
 
-def _assignments(want: Want, sheet: Sheet, scene: Scene) -> Iterator[tuple[float, tuple[_Pick, ...]]]:
+def _size_fit(sheet: Sheet, selection: Selection) -> float:
+    """ "The six numbers" are more likely a list of six."""
+    if not selection.count or selection.of_time:
+        return 0.0
+    if selection.order:
+        return -1.5 * (sheet.size < selection.count)
+    return 3.0 * (sheet.size == selection.count)
+
+
+def _assignments(want: Want, sheet: Sheet, scene: Scene) -> Iterator[tuple[float, tuple[Pick, ...]]]:
     if not all(sheet.columns.values()) and sum(map(bool, sheet.columns.values())) <= len(sheet.columns) / 2:
         return
-    beams: list[tuple[float, tuple[_Pick, ...]]] = [(0.0, ())]
+    beams: list[tuple[float, tuple[Pick, ...]]] = [(0.0, ())]
     for column in want.columns:
-        picks = _picks(column, sheet, scene)
+        # The only column of a plain list has no name but the list's.
+        named = (
+            column if column.field.path else replace(want, field=column.field, unit=column.unit, columns=())
+        )
+        picks = picks_for(named, sheet, scene)
         extended = [
             (s + pick.score, (*chosen, pick))
             for (s, chosen), pick in itertools.product(beams, picks)
@@ -107,10 +92,56 @@ def _assignments(want: Want, sheet: Sheet, scene: Scene) -> Iterator[tuple[float
         beams = sorted(extended, key=lambda beam: -beam[0])[:12]
     for score, chosen in beams[:6]:
         if firsts := [pick.first.candidate for pick in chosen if pick.first]:
-            yield score + _fitness(want, sheet, firsts, scene), chosen
+            fitness = _fitness(want, sheet, firsts, scene)
+            if sheet.layout == "parts":
+                fitness = _fitness_of_parts(want, sheet, chosen, scene)
+            yield score + fitness + _as_a_draw(want, chosen[0].column, scene) - _crossed(want, chosen), chosen
 
 
-def _clashes(pick: _Pick, chosen: tuple[_Pick, ...]) -> bool:
+def _fitness_of_parts(want: Want, sheet: Sheet, picks: tuple[Pick, ...], scene: Scene) -> float:
+    """Parts are one list only if the prompt fits the worst of them as well as the best."""
+    firsts: dict[object, list[Candidate]] = {}
+    for record, *cells in zip(sheet.records, *(pick.column for pick in picks), strict=True):
+        if record and any(cells):
+            firsts.setdefault(record.group, list(filter(None, cells)))
+    fits = [_fitness(want, sheet, cells, scene) for cells in firsts.values()]
+    if len(fits) < 2 or max(fits) - min(fits) > 1:
+        return min(fits) - 3
+    # Like tables are as often two days or two leagues, so there the whole is only a rival of its parts.
+    return max(fits) + (-0.5 if sheet.records[0] and sheet.records[0].cells else 3.0)
+
+
+def is_a_draw(want: Want, cells: Sequence[Candidate | None]) -> bool:
+    """Whether "the numbers" are asked for, and these are a few bare small ones, but no pager's 1, 2, 3."""
+    if len(want.columns) > 1 or not mentions(split_identifier(want.field.name), _BALLS):
+        return False
+    bare = [c for c in cells if c and c.quote.isdigit() and len(c.quote) < 3 and not (c.column or c.suffix)]
+    steps = {int(other.quote) - int(one.quote) for one, other in itertools.pairwise(bare)}
+    return 2 < len(bare) == len(cells) <= 25 and steps != {1}
+
+
+def _as_a_draw(want: Want, cells: Sequence[Candidate | None], scene: Scene) -> float:
+    if not is_a_draw(want, cells):
+        return 0.0
+    balls = list(filter(None, cells))
+    if is_uniform(balls, scene.outline):
+        return _DRAW
+    # The balls that are set apart may be meant too, unless another field asks for them.
+    return _DRAW - (1.2 if want.rivals.isdisjoint(scene.keys(f"{balls[-1].hints} {balls[-1].label}")) else 5)
+
+
+def _crossed(want: Want, picks: tuple[Pick, ...]) -> float:
+    """The cost of a maximum that is below its minimum."""
+    ends = {
+        end: pick.first.value
+        for column, pick in zip(want.columns, picks, strict=True)
+        for end in ("min", "max")
+        if pick.first and pick.first.candidate.number and column.asks(f"extreme:{end}", weight=NAME)
+    }
+    return 4.0 * (len(ends) == 2 and ends["max"] < ends["min"])
+
+
+def _clashes(pick: Pick, chosen: tuple[Pick, ...]) -> bool:
     def overlap(one: Candidate | None, other: Candidate | None) -> bool:
         return bool(one and other and one.start < other.end and other.start < one.end)
 
@@ -119,61 +150,10 @@ def _clashes(pick: _Pick, chosen: tuple[_Pick, ...]) -> bool:
     )
 
 
-def _picks(want: Want, sheet: Sheet, scene: Scene) -> list[_Pick]:
-    picks = {(): _Pick(None, _MISSING, [None] * sheet.size, None)}
-    for slot, column in sheet.columns[want.field].items():
-        filled = list(filter(None, column))
-        if len(filled) < sheet.size / 5 or (key := tuple(column)) in picks:
-            continue
-        sample = filled[:_SAMPLE]
-        if not (rated := rate(want, sample, scene)):
-            continue
-        score = fmean(_as_column(want, entry, sheet, scene) for entry in rated)
-        score -= 8 * (1 - len(filled) / sheet.size) * (0.3 if rated[0].candidate.struck else 1) + 6 * (
-            1 - len(rated) / len(sample)
-        )
-        if rated[0].candidate.kind is Kind.TEXT and len(filled) > 1:
-            score -= (
-                3 * (1 - len({cell.quote for cell in filled}) / len(filled)) * (not rated[0].candidate.column)
-            )
-        picks[key] = _Pick(slot, score, column, rated[0])  # type: ignore[index]
-    return sorted(picks.values(), key=lambda pick: -pick.score)[:5]
-
-
-def _as_column(want: Want, entry: Rated, sheet: Sheet, scene: Scene) -> float:
-    candidate, zones = entry.candidate, scene.zones(entry.candidate)
-    across = sheet.layout == "columns"
-    places = (
-        (zones.row if across else zones.label | zones.column, 1.0),
-        (zones.suffix, 0.85),
-        (zones.hints, 0.7),
-    )
-    words = 0.0
-    for cue, part in zip(want.cues, want.shares, strict=True):
-        own = part * (1.0 if cue.weight >= CLAUSE else 0.5)
-        words += own * next((worth for found, worth in places if not found.isdisjoint(cue.term.keys)), 0.0)
-    signs = {name: amount for name, amount in entry.signs.items() if name in _ABOUT_THE_VALUE}
-    if across or (candidate.label and candidate.label in candidate.row):
-        signs["stray words"] = signs["stray meaning"] = 0  # The label is the record's own name.
-    if candidate.kind is Kind.TEXT:
-        signs["unlikely shape"] = max(
-            signs["unlikely shape"], 1.5 * (is_figure(candidate.quote) and not words)
-        )
-        is_code = want.asks("code", "barcode") and candidate.quote.isupper() and " " not in candidate.quote
-        names = scene.names_its_row(candidate) or (across and not candidate.records)
-        signs["names its row"] = (
-            0.6 * (is_code or (names and not want.asks("code"))) * (1.5 if shapes.wants_a_name(want) else 0.7)
-        )
-        signs["a label itself"] = float(
-            candidate.form == "labelled" or not any(map(str.isalnum, candidate.quote))
-        )
-    return 1.0 + features.score({**signs, "words": words})
-
-
 def _fitness(want: Want, sheet: Sheet, firsts: list[Candidate], scene: Scene) -> float:
     """How well the group as a whole answers to the prompt."""
     parts = want.shares
-    about = [max(scene.strength(cue.term, first) for first in firsts) for cue in want.cues]
+    about = [max(relevance(cue.term, first, scene) for first in firsts) for cue in want.cues]
     zones = scene.zones(firsts[0])
     signs = {
         "words": sum(
@@ -196,4 +176,37 @@ def _fitness(want: Want, sheet: Sheet, firsts: list[Candidate], scene: Scene) ->
         + math.log(min(sheet.size, 12))
         + 5.0 * members
         - 1.5 * (sheet.layout == "columns")
+        - 3.0 * _is_nested(want, sheet, firsts[0])
     )
+
+
+def _is_nested(want: Want, sheet: Sheet, first: Candidate) -> bool:
+    """Whether a plain list would take one item from each of several lists."""
+    record = next((r for r in sheet.records if r and r.span[0] <= first.start < r.span[1]), None)
+    if record is None or len(want.columns) > 1:
+        return False
+    nodes = (first.element, *first.element.iterancestors())
+    inside = itertools.takewhile(lambda node: node is not record.group.element, nodes)
+    return any(node.tag in ("ul", "ol") for node in inside)
+
+
+def relevance(term: Term, first: Candidate, scene: Scene) -> float:
+    """How plainly a word names a list. Outer headings and boxes do; that of the list before does not."""
+    strength = scene.strength(term, first)
+    if next(first.element.iterancestors("nav", "footer"), None) is not None:
+        return min(strength, PAGE)  # The line before a menu does not introduce it.
+    if strength >= SECTION or first.line is None:
+        return strength
+    heading = scene.outline.main_heading
+    titles = [title for title in first.line.headings[:2] if not heading or title != heading.text]
+    boxes = itertools.islice((first.element, *first.element.iterancestors()), 5)
+    names = (
+        split_identifier(f"{box.get('class', '')} {box.get('id', '')} {box.get('itemprop', '')}")
+        for box in boxes
+    )
+    if any(not scene.keys(text).isdisjoint(term.keys) for text in (*titles, *names)):
+        return SECTION
+    above = next((line for line in reversed(scene.outline.lines[: first.line.index]) if line.level), None)
+    since = above.start if above and titles else 0
+    introduced = any(since <= at <= first.start for at in scene.offsets(term))
+    return strength if introduced else min(strength, PAGE)

@@ -1,7 +1,7 @@
 """Describe where a value stands so that it can be found on a later visit, and find it again.
 
-A locator names the value by its label, row and column. Its place in the markup only confirms; alone it is used for
-what has no label, such as a price. When in doubt a locator finds nothing.
+A locator names the value by its label, row and column. Its place in the markup only confirms; alone it is
+used for what has no label, such as a price. When in doubt it finds nothing.
 """
 
 import re
@@ -10,15 +10,24 @@ from dataclasses import dataclass, field, replace
 
 from extraction.candidate import Candidate
 from extraction.dates import find_dates
-from extraction.groups import node_name
+from extraction.landmarks import (
+    in_card,
+    is_anchored,
+    label_of,
+    paths,
+    position_of,
+    sections,
+    shape_of,
+    signature,
+    unit_of,
+    unranked,
+)
 from extraction.outline import has_words
 from extraction.plan import CLAUSE, SHARED, Want
 from extraction.scene import Scene
 from extraction.schema import Kind
 from extraction.standing import ORDINALS, period
 from extraction.words import plain_words, terms
-
-_PATH_LENGTH = 5
 
 
 @dataclass(frozen=True)
@@ -38,112 +47,86 @@ class Locator:
     words: list[str] = field(default_factory=list)
     """The words of the section that the prompt asked for."""
     needs_section: bool = False
+    telling: list[str] = field(default_factory=list)
+    """The titles that its twins in other sections do not all share."""
+    unit: str = ""
+    """The measure after it, and the "in millions" over it."""
+    marginal: bool = False
+    in_card: bool = False
+    anchored: bool = False
+    """Its row bore out its standing: the first was numbered 1, or both end rows were dated."""
     tags: str = ""
+    needs_tags: bool = False
     classes: str = ""
     unlabelled: bool = False
     twins: list[int] = field(default_factory=list)
     """Which of how many places that nothing else tells apart."""
 
 
-def signature(text: str, *, dates: bool = True) -> str:
-    """A label without case, accents or punctuation; with `dates=False`, without what changes from day to day."""
-    if not dates:
-        for day in reversed(find_dates(text)):
-            text = f"{text[: day.start]} {text[day.end :]}"
-        text = re.sub(r"\d+", " ", text)
-    return " ".join(plain_words(text))
-
-
-def sections(candidate: Candidate, scene: Scene) -> list[str]:
-    """The titles over a candidate, but for the page's own, which changes with the page's subject."""
-    heading = scene.outline.main_heading
-    titles = [title for title in candidate.section.split(" · ") if not heading or title != heading.text]
-    return [found for title in titles if (found := signature(title, dates=False))]
-
-
-def paths(candidate: Candidate) -> tuple[str, str]:
-    nodes = [candidate.element, *candidate.element.iterancestors()][:_PATH_LENGTH]
-    return "/".join(str(node.tag) for node in nodes), "/".join(
-        node_name(node) for node in nodes if node.tag != "body"
-    )
-
-
-def _shape(candidate: Candidate) -> str:
-    number = candidate.number
-    marks = (number.currency or "", "%" * number.percent, "~" * number.approximate) if number else ()
-    return "".join(
-        (candidate.kind, "/" * bool(candidate.form), candidate.form, *marks, " struck" * candidate.struck)
-    )
-
-
-def _label(candidate: Candidate) -> str:
-    text = (
-        (candidate.code if candidate.loose else "") or candidate.label or candidate.suffix or candidate.code
-    )
-    if candidate.form == "statement":
-        return ""
-    return signature(text, dates=not find_dates(text))
-
-
-def _position(candidate: Candidate, scene: Scene) -> str:
-    row = next((record for record in candidate.records if record.cells), None)
-    position = ""
-    if (
-        row
-        and candidate.cell
-        and (not candidate.column or sum(c.header == candidate.column for c in row.cells) > 1)
-    ):
-        position = "" if candidate.label else f"cell {candidate.cell.column} of {row.cells[-1].column} "
-    if candidate.number and candidate.line:
-        home = candidate.cell.span if candidate.cell else (candidate.line.start, candidate.line.end)
-        alike = [
-            c
-            for c in scene.document.figures_in(home)
-            if _shape(c) == _shape(candidate) and c.label == candidate.label
-        ]
-        if len(alike) > 1:
-            position += f"{alike.index(candidate)} of {len(alike)}"
-    return position
-
-
 def describe(
     candidate: Candidate, want: Want, pool: Sequence[Candidate], scene: Scene, *, by_place: bool
-) -> Locator | None:
-    """The locator that finds this candidate's value on its own page, if there is one."""
+) -> list[Locator]:
+    """The locators that find this candidate on its own page."""
     if candidate.line is None:
-        return _proven(Locator(_shape(candidate), candidate.key), candidate, pool, scene)
-    zones = scene.zones(candidate)
+        return _proven(Locator(shape_of(candidate), candidate.key), candidate, pool, scene)
     tags, classes = paths(candidate)
-    row, standing = _row_and_standing(candidate, want, scene)
-    named = not (zones.label | zones.column | zones.suffix).isdisjoint(want.keys)
-    # The line above a price or a title is often the product's name, which is no label on the next product's page.
-    firm = (
-        candidate.kind is not Kind.TEXT
-        and bool(candidate.label)
-        and not candidate.loose
-        and not candidate.line.headings[:1] == (candidate.label,)
-    ) or candidate.form == "tail"
-    named = (named or firm) and candidate.form != "statement"
-    if not (named or row or standing or candidate.column) and (by_place or not _label(candidate)):
-        return _proven(
-            Locator(_shape(candidate), tags=tags, classes=classes, unlabelled=True), candidate, pool, scene
-        )
-    dated_column = standing == "latest" and period(candidate.column, scene.document.order)
-    label = "" if (standing or row) and not named and by_place else _label(candidate)
-    column = "*" if dated_column else signature(candidate.column)
-    titles = sections(candidate, scene)
-    unexplained = want.keys - zones.label - zones.column - zones.row
-    asked = sorted({term.word for title in titles for term in terms(title) if term.keys & unexplained})
-    position = _position(candidate, scene)
-    locator = Locator(
-        _shape(candidate), "", label, column, row, standing, position, titles, asked, False, tags, classes
+    bare = Locator(
+        shape_of(candidate),
+        unit=unit_of(candidate, scene),
+        marginal=scene.is_marginal(candidate),
+        in_card=in_card(candidate, scene),
+        tags=tags,
+        classes=classes,
     )
-    # Twins in other sections must stay told apart even on a day when their values agree, or one is missing.
-    if any(
-        sections(twin, scene) != titles for twin in _matches(replace(locator, tags="", words=[]), pool, scene)
-    ):
-        locator = replace(locator, needs_section=True)
-    return _proven(locator, candidate, pool, scene)
+    row, standing = _row_and_standing(candidate, want, scene)
+    named = _has_a_true_label(candidate, want, scene)
+    by_markup = []
+    if not (named or row or standing or candidate.column):
+        by_markup = _proven(replace(bare, unlabelled=True), candidate, pool, scene)
+        if by_place or not label_of(candidate):
+            return by_markup
+    dated_column = standing == "latest" and period(candidate.column, scene.document.order)
+    zones, titles = scene.zones(candidate), sections(candidate, scene)
+    unexplained = want.keys - zones.label - zones.column - zones.row
+    locator = replace(
+        bare,
+        label="" if (standing or row) and not named and by_place else label_of(candidate),
+        column="*" if dated_column else signature(candidate.column),
+        row=row,
+        standing=standing,
+        anchored=is_anchored(candidate, standing, scene),
+        position=position_of(candidate, scene),
+        section=titles,
+        words=sorted({term.word for title in titles for term in terms(title) if term.keys & unexplained}),
+    )
+    # The line above may be a value itself, such as "Cloudy", so markup that nothing else has is a second way.
+    unique = [other for other in by_markup if not other.twins and candidate.loose]
+    return _proven(_apart_from_twins(locator, pool, scene), candidate, pool, scene) + unique
+
+
+def _has_a_true_label(candidate: Candidate, want: Want, scene: Scene) -> bool:
+    """The line above a price or a title is often the product's name, which is no label on the next page."""
+    zones, line = scene.zones(candidate), candidate.line
+    if candidate.form == "statement" or line is None:
+        return False
+    if candidate.form == "tail" or not (zones.label | zones.column | zones.suffix).isdisjoint(want.keys):
+        return True
+    if not candidate.label or candidate.loose or line.headings[:1] == (candidate.label,):
+        return False
+    if candidate.kind is not Kind.TEXT:
+        return True
+    above = scene.outline.lines[max(0, line.index - 1)]
+    is_term = any(node.tag in ("dt", "th") for node in (above.element, *above.element.iterancestors()))
+    return above.text.startswith(candidate.label) and (is_term or above.text.endswith(":"))
+
+
+def _apart_from_twins(locator: Locator, pool: Sequence[Candidate], scene: Scene) -> Locator:
+    """Twins in other sections must stay told apart on a day when their values agree, or one is missing."""
+    twins = (sections(twin, scene) for twin in _matches(replace(locator, tags="", words=[]), pool, scene))
+    others = [titles for titles in twins if titles != locator.section]
+    telling = [title for title in locator.section if not all(title in other for other in others)]
+    enough = all(not set(telling) <= set(other) for other in others)
+    return replace(locator, needs_section=bool(others), telling=telling if enough else [])
 
 
 def _row_and_standing(candidate: Candidate, want: Want, scene: Scene) -> tuple[list[str], str]:
@@ -166,38 +149,52 @@ def _row_and_standing(candidate: Candidate, want: Want, scene: Scene) -> tuple[l
         asked = [next((name for name in names if has_words(name)), names[0])] if names else []
     if standing == "latest" and period(candidate.column, scene.document.order) and not asked:
         asked = names[:1]
-    return [_row_signature(name, want) for name in asked], standing
+    return [_row_signature(name, candidate, want) for name in asked], standing
 
 
-def _row_signature(name: str, want: Want) -> str:
+def _row_signature(name: str, candidate: Candidate, want: Want) -> str:
     """A row that was chosen by its weekday is known by that alone: next Sunday has another date."""
     weekday = next(
         (term for term in terms(name) if term.of_family("weekday") and term.keys & want.keys), None
     )
-    return weekday.word if weekday and not any(cue.term.is_number for cue in want.cues) else signature(name)
+    if any(cue.term.is_number for cue in want.cues):
+        return signature(name)
+    return weekday.word if weekday else unranked(name, candidate)
 
 
-def _proven(
-    locator: Locator, candidate: Candidate, pool: Sequence[Candidate], scene: Scene
-) -> Locator | None:
+def _proven(locator: Locator, candidate: Candidate, pool: Sequence[Candidate], scene: Scene) -> list[Locator]:
     found = _matches(locator, pool, scene)
     if candidate not in found:
-        return None
-    return replace(locator, twins=[found.index(candidate), len(found)]) if len(found) > 1 else locator
+        return []
+    if len(found) == 1:
+        return [locator]
+    # A name and the note under it share a label, and the note comes and goes.
+    one_cell = candidate.cell and all(twin.cell is candidate.cell for twin in found)
+    if (
+        one_cell
+        and candidate.kind is Kind.TEXT
+        and [paths(twin)[0] for twin in found].count(locator.tags) == 1
+    ):
+        return [replace(locator, needs_tags=True)]
+    return [replace(locator, twins=[found.index(candidate), len(found)])]
 
 
-def find_alike(locator: Locator, pool: Iterable[Candidate]) -> list[Candidate]:
+def find_alike(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Candidate]:
     """For a place with no label, all that are built much the same. Something else must choose among them."""
 
     def alike(candidate: Candidate) -> bool:
         tags, classes = paths(candidate)
         return tags == locator.tags or classes.split("/")[:2] == locator.classes.split("/")[:2]
 
-    return [c for c in pool if c.line and _shape(c) == locator.shape and alike(c)]
+    return [
+        c
+        for c in pool
+        if c.line and shape_of(c) == locator.shape and alike(c) and _set_alike(locator, c, scene)
+    ]
 
 
 def find(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Candidate]:
-    """The candidates that answer to a locator. More than one value among them means that the page has changed."""
+    """The candidates that answer to a locator. Several values among them mean that the page has changed."""
     found = _matches(locator, pool, scene)
     if not locator.twins:
         return found
@@ -207,43 +204,66 @@ def find(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Cand
 
 
 def _matches(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Candidate]:
-    alike = (c for c in pool if c.key == locator.key and _shape(c) == locator.shape)
+    alike = (c for c in pool if c.key == locator.key and shape_of(c) == locator.shape)
     if locator.key:
         return list(alike)
     if locator.unlabelled:
-        return [c for c in alike if not c.column and paths(c)[1] == locator.classes]
+        return [
+            c
+            for c in alike
+            if not c.column and paths(c)[1] == locator.classes and _set_alike(locator, c, scene)
+        ]
     return [c for c in alike if _labelled_alike(locator, c, scene) and _placed_alike(locator, c, scene)]
+
+
+def _set_alike(locator: Locator, candidate: Candidate, scene: Scene) -> bool:
+    """Whether it is in the same unit, and is not some other item's in a margin."""
+    strayed = scene.is_marginal(candidate) and not locator.marginal
+    return not strayed and unit_of(candidate, scene) == locator.unit
 
 
 def _row_signatures(candidate: Candidate) -> set[str]:
     names = candidate.row.split(" · ")
     days = (name for name in names if re.fullmatch(r"\w+\.? \d\d?", name) or find_dates(name))
-    return {signature(name) for name in names} | {plain_words(name)[0] for name in days}
+    signatures = {found for name in names for found in (signature(name), unranked(name, candidate))}
+    return signatures | {plain_words(name)[0] for name in days}
 
 
 def _labelled_alike(locator: Locator, candidate: Candidate, scene: Scene) -> bool:
     if locator.column != "*" and signature(candidate.column) != locator.column:
         return False
-    if locator.label and _label(candidate) != locator.label:
+    if locator.label and label_of(candidate) != locator.label:
         return False
     if locator.row and not set(locator.row) <= _row_signatures(candidate):
         return False
     if locator.standing and locator.standing not in scene.marks(candidate):
         return False
+    tags = paths(candidate)[0]
+    # When a value is missing, the next term comes to stand under its label.
+    if ("dt" in tags.split("/")[:2] and "dt" not in locator.tags and locator.tags) or (
+        locator.needs_tags and tags != locator.tags
+    ):
+        return False
+    if locator.anchored and not is_anchored(candidate, locator.standing, scene):
+        return False
     if not locator.label and (not locator.column) and paths(candidate)[1] != locator.classes:
         return False
-    return (locator.column != "*" or bool(candidate.column)) and _position(
+    return (locator.column != "*" or bool(candidate.column)) and position_of(
         candidate, scene
     ) == locator.position
 
 
 def _placed_alike(locator: Locator, candidate: Candidate, scene: Scene) -> bool:
     titles = sections(candidate, scene)
+    if not _set_alike(locator, candidate, scene):
+        return False
     if not set(locator.words) <= {term.word for title in titles for term in terms(title)}:
         return False
     if titles == locator.section or not locator.tags:
         return True
     if locator.needs_section:
+        return bool(locator.telling) and titles[: len(locator.telling)] == locator.telling
+    if in_card(candidate, scene) and not locator.in_card:
         return False
     # Under a wholly different title a table may be another table, while a lone label keeps its meaning.
     related = not locator.column or bool(locator.words) or not set(titles).isdisjoint(locator.section)

@@ -1,10 +1,11 @@
 """A group of records as rows of candidates, in slots that mean the same thing in every row."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from extraction.candidate import Candidate
@@ -14,9 +15,21 @@ from extraction.fitting import Unit, fit, pool
 from extraction.groups import Group, Record, node_name
 from extraction.outline import Outline, has_words
 from extraction.schema import Field, Kind, nest
-from extraction.words import fold
+from extraction.series import figure_runs, flat_groups, in_parts, record_texts, text_runs, with_whole_lists
+from extraction.words import fold, plain_words
 
 Column = list[Candidate | None]
+
+_SUMMARY = re.compile(
+    r"(?:grand |gran |sub ?)?(?:total[ei]?s?|totais|gesamt|insgesamt|summe|suma)"
+    r"(?: (?:gen?eral|na[ct]ional))?"
+    r"|world|mundo|mundial|average|promedio|media(?: nacional)?|overall|all countries"
+)
+_TOTAL_OF = re.compile(r"(?:Total|TOTAL)(?:es|s)?:? [a-z(\d].*")
+_BLANK = re.compile(
+    r"\W*(?:[ns][/.] ?[ad]|tb[ad]|null|undefined|nan|loading|cargando|sin datos|no data|\{\{.*\}\})?\W*"
+)
+_RANK = re.compile(r"#?(\d{1,3})(?![\d,]|\.\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,69 +37,116 @@ class Sheet:
     """The rows of one list, and for each field of its records the columns that could fill it."""
 
     layout: str
-    """`rows`, `columns` for a table that lists across, or `line` for figures in a row of text."""
-    group: Group | None
-    size: int
+    """`rows`, `parts` for several groups read as one, `columns` for a table that lists across, or `line`."""
+    records: Sequence[Record | None]
+    """What each row was made from. None where the rows do not run down the page."""
     columns: dict[Field, dict[str, Column]]
+
+    @property
+    def size(self) -> int:
+        return len(self.records)
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    value: Any
+    slots: tuple[Candidate | None, ...]
+    """Where each field's value stands."""
+    record: Record | None
+    rank: int | None
+    """The number that it starts with."""
+
+    @property
+    def cells(self) -> list[Candidate]:
+        return list(filter(None, self.slots))
 
 
 def find_sheets(document: Document, fields: Sequence[tuple[Field, Unit]]) -> Iterator[Sheet]:
-    held: dict[Field, dict[Record, list[Candidate]]] = {field: defaultdict(list) for field, _ in fields}
-    for field, unit in fields:
-        for candidate in pool(document, field, unit):
-            for record in candidate.records:
-                held[field][record].append(candidate)
-    for group in document.groups:
-        records = [record for record in group.records if not is_summary(record, document.outline)]
-        if records:
-            columns = {field: _down(records, held[field], document.outline) for field in held}
-            yield Sheet("rows", group, len(records), columns)
+    outline = document.outline
+    whole = with_whole_lists(document.groups, outline)
+    groups = list(dict.fromkeys([*whole, *document.groups, *flat_groups(outline)]))
+    held = {field: _by_record(pool(document, field, unit), groups) for field, unit in fields}
+
+    def down(layout: str, groups: Sequence[Group]) -> Iterator[Sheet]:
+        if records := [r for group in groups for r in group.records if not is_summary(r, outline)]:
+            yield Sheet(layout, records, {field: _down(records, held[field], document) for field in held})
+
+    for group in groups:
+        yield from down("rows", [group])
         if group.has_headers and len(fields) > 1 and 1 <= len(group.records) <= 15:
             yield from _across(document, group, held)
-    if len(fields) == 1 and fields[0][0].kind is not Kind.TEXT:
-        yield from _lines(document, fields[0][0])
+    for parts in in_parts(whole, outline):
+        yield from down("parts", parts)
+    if len(fields) == 1:
+        for slot, run in (text_runs if fields[0][0].kind is Kind.TEXT else figure_runs)(document):
+            yield Sheet("line", [None] * len(run), {fields[0][0]: {slot: list(run)}})
+
+
+def _by_record(candidates: list[Candidate], groups: list[Group]) -> dict[Record, list[Candidate]]:
+    shown = sorted((candidate for candidate in candidates if candidate.line), key=attrgetter("start"))
+    starts = [candidate.start for candidate in shown]
+    return {
+        record: shown[bisect_left(starts, record.span[0]) : bisect_left(starts, record.span[1])]
+        for group in groups
+        for record in group.records
+    }
 
 
 def is_summary(record: Record, outline: Outline) -> bool:
-    first = outline.line_at(record.span[0]).text
-    return (
-        record.is_total
-        or re.fullmatch(r"(?:grand |sub)?(?:total[ei]?s?|totais|gesamt|summe)(?: gen?eral)?\W*", fold(first))
-        is not None
-    )
+    """A total or an average. Only at either end of a group may it go by another word than "total"."""
+    if record.is_total:
+        return True
+    lines = outline.lines_in(record.span)
+    name = next((line.text for line in lines[:3] if has_words(line.text)), "")
+    words = " ".join(word for word in plain_words(name) if word.isalpha())
+    at_an_end = record.index in (0, len(record.group.records) - 1) and bool(record.cells)
+    if _SUMMARY.fullmatch(words):
+        return at_an_end or "total" in words
+    return bool(record.cells and record.group.has_headers and _TOTAL_OF.fullmatch(name))
 
 
-def records_of(
-    fields: Sequence[tuple[Field, Unit]], columns: Sequence[Column]
-) -> list[tuple[Any, list[Candidate]]]:
-    """Each record with the candidates that it was made from. Rows that fill under half of the fields are not records."""
-    records = []
-    for cells in zip(*columns, strict=True):
+def is_blank(candidate: Candidate) -> bool:
+    """Whether a text only says that there is no value."""
+    return candidate.kind is Kind.TEXT and _BLANK.fullmatch(fold(candidate.quote)) is not None
+
+
+def rows_of(
+    sheet: Sheet, fields: Sequence[tuple[Field, Unit]], columns: Sequence[Column], outline: Outline
+) -> list[Row]:
+    """Rows that fill under half of the fields are not records."""
+    rows = []
+    for record, cells in zip(sheet.records, zip(*columns, strict=True), strict=True):
         values = [
-            fit(cell, field, unit) if cell else None
+            fit(cell, field, unit) if cell and not is_blank(cell) else None
             for cell, (field, unit) in zip(cells, fields, strict=True)
         ]
         if 2 * sum(value is not None for value in values) >= len(values):
-            records.append(
-                (nest(zip((f for f, _ in fields), values, strict=True)), list(filter(None, cells)))
-            )
-    return records
+            value = nest(zip((field for field, _ in fields), values, strict=True))
+            rank = _RANK.match(outline.text, record.span[0]) if record else None
+            rows.append(Row(value, cells, record, int(rank[1]) if rank else None))
+    return rows
 
 
-def _down(records: list[Record], held: dict[Record, list[Candidate]], outline: Outline) -> dict[str, Column]:
+def _down(
+    records: list[Record], held: dict[Record, list[Candidate]], document: Document
+) -> dict[str, Column]:
     columns: dict[str, Column] = defaultdict(lambda: [None] * len(records))
     for index, record in enumerate(records):
         seen: Counter[str] = Counter()
         for candidate in held.get(record, ()):
-            for slot in _slots(candidate, record, outline):
+            for slot in _slots(candidate, record, document.outline):
                 columns[f"{slot}|{seen[slot]}"][index] = candidate
                 seen[slot] += 1
+        texts = [candidate for candidate in held.get(record, ()) if candidate.kind is Kind.TEXT]
+        for form, text in record_texts(record, texts, document).items():
+            columns[form][index] = text
     return dict(columns)
 
 
 def _slots(candidate: Candidate, record: Record, outline: Outline) -> Iterator[str]:
     """Each way of saying which part of its record a candidate is."""
-    kind = f"{candidate.kind}{'~' if candidate.struck else ''}{'/' + candidate.form if candidate.kind is Kind.TEXT else ''}"
+    old = candidate.struck or "original price" in candidate.hints
+    kind = f"{candidate.kind}{'~' * old}{'/' + candidate.form if candidate.kind is Kind.TEXT else ''}"
     if cell := next((cell for cell in record.cells if cell.span[0] <= candidate.start < cell.span[1]), None):
         unique = (
             cell.header
@@ -121,7 +181,7 @@ def _across(
 ) -> Iterator[Sheet]:
     """A table whose headers are the things listed and whose rows are their properties."""
     outline = document.outline
-    titles = [line for line in outline.lines_in((group.span[0], group.records[0].span[0] - 1))]
+    titles = outline.lines_in((group.span[0], group.records[0].span[0] - 1))
     headers = list(dict.fromkeys(cell.header for cell in group.records[0].cells[1:]))
     if len(headers) < 2 or not all(headers):
         return
@@ -146,30 +206,4 @@ def _across(
         }
         if named:
             columns[field]["header"] = [named.get(header) for header in headers]
-    yield Sheet("columns", group, len(headers), columns)
-
-
-def _lines(document: Document, field: Field) -> Iterator[Sheet]:
-    """Figures with only punctuation between them, such as a lottery's, even over several lines."""
-    runs: list[list[Candidate]] = []
-    for line, found in groupby(
-        (c for c in document.figures if c.number), key=lambda candidate: candidate.line
-    ):
-        numbers = list(found)
-        if (
-            line
-            and len(numbers) > 2
-            and not has_words(
-                re.sub(r" (?:and|et|und) ", "", document.outline.text[numbers[0].start : numbers[-1].end])
-            )
-        ):
-            if (
-                runs
-                and not re.search(r"\w", document.outline.text[runs[-1][-1].end : numbers[0].start])
-                and not numbers[0].cell
-            ):
-                runs[-1] += numbers
-            else:
-                runs.append(numbers)
-    for run in runs:
-        yield Sheet("line", None, len(run), {field: {"each": list(run)}})
+    yield Sheet("columns", [None] * len(headers), columns)
