@@ -8,6 +8,8 @@ from extraction.outline import Outline
 from extraction.words import mentions
 
 _DOWN = "▼▾▽↓⬇↘🔻"
+_DEGREES = re.compile(r" ?(?:[°º]|grad|degree)")
+_BELOW_ZERO = re.compile(r" ?\S+ (?:bajo cero|below zero|negativos)")
 _FALLS = "down negative neg minus decrease decline loss fall falling baja bajada negativo negativa"
 _PERIOD_AND_PERCENT = re.compile(r"(?i)\b\d{1,2} ?[hdwmy]\b|\bytd\b|^%$|\+/-")
 
@@ -33,6 +35,17 @@ def read_arrow(candidate: Candidate, outline: Outline) -> None:
     elif number.percent and drawn and (not name or candidate.loose):
         candidate.ambiguity = f"the arrow beside {candidate.quote!r} may mean that it is negative"
         candidate.other_reading = -number.value
+
+
+def read_loose_minus(candidate: Candidate, outline: Outline) -> None:
+    """A sign set apart from its figure: `Low: – 7`, `minus 4 °C`, `3° bajo cero`."""
+    if candidate.number is None or candidate.number.value <= 0 or "+" in candidate.quote:
+        return
+    before = outline.text[max(0, candidate.start - 8) : candidate.start]
+    after = outline.text[candidate.end : candidate.end + 24]
+    in_words = _DEGREES.match(after) and (re.search(r"(?i)\bminus $", before) or _BELOW_ZERO.match(after))
+    if in_words or re.search(r": [-–] $", before):
+        candidate.negate()
 
 
 def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:

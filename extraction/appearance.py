@@ -22,6 +22,7 @@ _HIDING_CLASSES = word_set(
     hidden hide d-none is-hidden invisible sr-only visually-hidden visuallyhidden screen-reader-text
     element-invisible sortkey sort-key show-for-small show-for-small-only show-for-sr visible-xs
     visible-phone visible-print hidden-lg hidden-desktop d-md-none d-lg-none md:hidden lg:hidden
+    d-sm-none sm:hidden tablet:hidden laptop:hidden desktop:hidden
     """
 )
 _SHOWN_ON_DESKTOP = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|inline|flex|grid|table)")

@@ -83,7 +83,7 @@ class Blocks:
         return self._homes[home]
 
     def _row(self, row: Record, line: Line) -> Block:
-        pieces = []
+        pieces: list[tuple[Span, str]] = []
         for cell in row.cells:
             span = (cell.span[0], min(cell.span[1], cell.span[0] + _LONGEST))
             pieces.append(

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from extraction import labels, markup, values, vocabulary
-from extraction.amounts import mark_reductions, read_arrow
+from extraction import markup, values, vocabulary
+from extraction.amounts import mark_reductions, read_arrow, read_loose_minus
 from extraction.candidate import Candidate
 from extraction.dates import DateOrder, infer_order
 from extraction.embedded import embedded_values
@@ -98,6 +98,7 @@ class Document:
         numbers = [candidate for candidate in found if candidate.number]
         mark_reductions(numbers, self.outline)
         for candidate in numbers:
+            read_loose_minus(candidate, self.outline)
             read_arrow(candidate, self.outline)
         return found
 
@@ -109,9 +110,7 @@ class Document:
                 if self._surroundings.labels_its_row(candidate):
                     candidate.form = "labelled"
                 elif not candidate.label and candidate.start == line.start and not candidate.column:
-                    leads = candidate.cell is not None and candidate.cell.span[0] == line.start
-                    left = self._surroundings.label_to_the_left(candidate) if leads else ""
-                    candidate.label = left or labels.text_label(line, self.outline)
+                    self._surroundings.label_text(candidate, line)
                 found.append(candidate)
         return found
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from lxml.html import HtmlElement
 
@@ -119,11 +118,20 @@ def flat_grid(parent: HtmlElement, outline: Outline) -> Group | None:
 
 
 def captioned_rows(parent: HtmlElement, children: list[HtmlElement], outline: Outline) -> Iterator[Group]:
-    """One row of figures under one row of their names."""
-    for above, below in pairwise(children):
-        figures = _slots(below, outline, keep_empty=False)
+    """One row of figures under, or over, one row of their names. The first such row shows which."""
+    rows = [_slots(child, outline, keep_empty=False) for child in children]
+    side = 0
+    for at, figures in enumerate(rows):
         if len(figures) < 2 or not all(_holds_figure(slot, outline) for slot in figures):
             continue
-        names = _slots(above, outline, keep_empty=False)
-        if _heads(names, [figures], outline) and all(n and has_words(outline.text_of(n)) for n in names):
-            yield _group(parent, names, [figures], [outline.spans[below]], outline)
+        sides = [step for step in ([side] if side else [-1, 1]) if 0 <= at + step < len(rows)]
+        if found := next((step for step in sides if _names(rows[at + step], figures, outline)), 0):
+            side, span = found, outline.spans[children[at]]
+            group = _group(parent, rows[at + side], [figures], [span], outline)
+            group.span = min(group.span, span)
+            yield group
+
+
+def _names(names: Slots, figures: Slots, outline: Outline) -> bool:
+    texts = [outline.text_of(slot) for slot in names if slot]
+    return _heads(names, [figures], outline) and all(has_words(t) and not re.search(r"\d", t) for t in texts)

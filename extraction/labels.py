@@ -13,7 +13,9 @@ from extraction.groups import is_figure
 from extraction.outline import Line, Outline, Span, has_words
 from extraction.words import split_identifier
 
-_PAUSE = re.compile(r"[,;|·•!?]\s|(?<=\w{5})\.\s|\s[-–—/]\s|\s(?:and|y|e|et|und|ou|or)\s")
+_PAUSE = re.compile(
+    r"[,;|·•!?]\s|(?<=\w{5})\.\s|(?<= [a-z]{4})\.\s(?=[A-Z])|\s[-–—/]\s|\s(?:and|y|e|et|und|ou|or)\s"
+)
 _PARALLEL = re.compile(r"\s*[/+=|]\s*|\s[-–]\s|\s(?:and|y|e|et|und)\s")
 _LABELLED_VALUE = re.compile(
     r".*:\s*\S.*|.*(?:\d[.,]\d+\W*|\d\s?[%°]\W*[CF]?|(?:[$€£]\s?\d\d|\d\d\s?[$€£]).*)"

@@ -10,6 +10,7 @@ from extraction.outline import Outline, has_words
 from extraction.records import Cell, Group, Record, is_figure, picture_name
 from extraction.words import mentions
 
+_OVER_FIGURES = " ".join(vocabulary.CONCEPTS[name] for name in ("side:buy", "side:sell", "price"))
 _SUB_ROW = re.compile(r"[•·◦▪►↳└–—-] ?\w")
 
 
@@ -63,9 +64,16 @@ def _from_table(table: tables.Table, outline: Outline) -> Group:
         table.element, table.caption, True, bool(table.header_rows), span=outline.spans[table.element]
     )
     headers = [_header(table, column) for column in range(table.width)]
+    if _lacks_corner(table):
+        headers = [(), *headers[:-1]]
     subheading = ""
-    for row in (*table.rows, *table.footer_rows):
+    rows = (*table.rows, *table.footer_rows)
+    for at, row in enumerate(rows):
         if row.element not in outline.spans:
+            continue
+        if table.header_rows and at and _heads_anew(row, rows[at - 1], rows[at + 1 : at + 2]):
+            headers = [(" ".join(text.split()),) for text in row.texts]
+            subheading = row.texts[0] if row.cells[0].is_header else ""
             continue
         if _is_subheading(row):
             subheading = row.texts[0].rstrip(":")
@@ -165,6 +173,24 @@ def _carry_names_down(group: Group, outline: Outline) -> None:
             above = names[0] if has_words(names[0]) else ""
         else:
             record.parent = record.parent or above
+
+
+def _lacks_corner(table: tables.Table) -> bool:
+    """A header one cell short that starts with `Buy` has left out the corner over the rows' names."""
+    if not (table.header_rows and table.rows) or table.header_rows[-1].cells[-1].element is not None:
+        return False
+    first, *_, last = table.rows[0].texts
+    names_figures = mentions(" ".join(table.headers[0]), _OVER_FIGURES)
+    return names_figures and not any(map(str.isdigit, first)) and is_figure(last)
+
+
+def _heads_anew(row: tables.Row, above: tables.Row, below: Sequence[tables.Row]) -> bool:
+    """A second header part of the way down: header cells, or names between two rows of figures."""
+    if not below or len(row.distinct_cells) < 2 or any(map(is_figure, row.texts)):
+        return False
+    if all(cell.is_header for cell in row.distinct_cells):
+        return all(row.texts[1:]) and any(map(is_figure, below[0].texts))
+    return all(map(has_words, row.texts)) and all(map(is_figure, [*above.texts, *below[0].texts]))
 
 
 def _is_subheading(row: tables.Row) -> bool:

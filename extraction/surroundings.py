@@ -16,6 +16,7 @@ _DATED = re.compile(r".*(?:(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)|\d[/-]\d\d?[/-]\d
 _RANGE = re.compile(r"\W{0,3}\s?(?:[-–—/]|to|a|à|bis|al)\s?")
 
 _KEY = re.compile(r"[#\d.º°ª]+|\d\d/\d\d")
+_UNIT = re.compile(r"%|°[CF]?|(?:[hkcm]?m[23²³]?|[km]?g|[kMG]Wh?|hPa|mph|km/h|m/s|kcal)")
 _SCORE = re.compile(r"\d{1,3} ?[-–] ?\d{1,3}")
 _SCORE_WORDS = "score result marcador resultado placar"
 
@@ -37,6 +38,8 @@ class Surroundings:
             if row:
                 candidate.cell = row.cell_at(candidate.start)
                 candidate.column = candidate.cell.header if candidate.cell else ""
+                if candidate.number and not candidate.suffix:
+                    candidate.suffix = self._unit_to_the_right(candidate, row)
             names = [name for record in ((row,) if row else records[:2]) for name in self._names_of(record)]
             if row and candidate.cell:
                 names = [self._on_same_line(name, candidate.cell.span, line) for name in names]
@@ -67,7 +70,8 @@ class Surroundings:
         """What introduces a group stops applying where a heading comes between its records."""
         group = record.group
         first, own = (self._outline.line_at(r.span[0]) for r in (group.records[0], record))
-        return group.caption if group.is_grid or own.level or own.headings == first.headings else ""
+        same_section = (own.headings, own.title) == (first.headings, first.title)
+        return group.caption if group.is_grid or own.level or same_section else ""
 
     def _names_of(self, record: Record) -> Named:
         """The parts of a record that say what it is about."""
@@ -114,7 +118,16 @@ class Surroundings:
         nodes = (candidate.element, *candidate.element.iterancestors())
         return (candidate.start > row.span[0] or bool(row.parent)) and any(node.tag == "th" for node in nodes)
 
-    def label_to_the_left(self, candidate: Candidate) -> str:
+    def label_text(self, candidate: Candidate, line: Line) -> None:
+        candidate.label = self._label_to_the_left(candidate) or labels.text_label(line, self._outline)
+
+    def _unit_to_the_right(self, candidate: Candidate, row: Record) -> str:
+        """Some tables give the unit a cell of its own."""
+        right = next((other for one, other in pairwise(row.cells) if one is candidate.cell), None)
+        text = self._outline.text_of(right.span) if right else ""
+        return text if _UNIT.fullmatch(text) else ""
+
+    def _label_to_the_left(self, candidate: Candidate) -> str:
         """In a table with no headers, cells come as label and value."""
         row = next((record for record in candidate.records if record.cells), None)
         if row is None or candidate.cell in (None, row.cells[0]) or row.group.has_headers:
@@ -122,6 +135,8 @@ class Surroundings:
         left = next(
             self._outline.text_of(one.span) for one, other in pairwise(row.cells) if other is candidate.cell
         )
+        if _UNIT.fullmatch(left) and len(row.cells) > 2:
+            return ""
         left = f"{row.parent} {left.lstrip('•·◦▪►↳└–—- ')}".strip()
         return left.strip(" :") if has_words(left) and not is_figure(left) and len(left) <= 100 else ""
 
@@ -178,7 +193,7 @@ class Surroundings:
         label, paired = labels.neighbouring_label(
             line, self._outline, first.cell.span if first.cell else None
         )
-        if not paired and (left := self.label_to_the_left(first)):
+        if not paired and (left := self._label_to_the_left(first)):
             return left, True
         row = first.records[0] if first.records else None
         if not label and row and row.section and is_figure(self._outline.text_of(row.cells[0].span)):

@@ -36,6 +36,7 @@ _FRACTION = re.compile(r"(?<![\w.,/])(?<!\d )(?:(\d\d?) )?(?:([1357])[/⁄]([248
 # The 12 of "12-month rate" is part of a label.
 _NAMES_A_TERM = re.compile(r"(?i)-(?:year|yr|month|week|day|hour)\b(?!.{0,15}(?:warranty|guarantee|trial))")
 _NEXT_LABEL = re.compile(r"(?<!\S)([A-ZÁÉÍÓÚ][^\W\d]{1,15}): (.+?)(?=$|[,;]? [A-ZÁÉÍÓÚ][^\W\d]{1,15}: )")
+_COORDINATES = re.compile(r"\d+°[\d′″. ]*[NS],? \d+°[\d′″. ]*[EWO]")
 _ENDS_IN_YEAR = re.compile(r"(?:[^\W\d]{3,10}\.? )?20\d\d")
 _YES, _NO = frozenset(vocabulary.YES.split()), frozenset(vocabulary.NO.split())
 
@@ -163,7 +164,7 @@ def stacked_dates(outline: Outline, order: DateOrder) -> Iterator[Candidate]:
 def texts(line: Line, outline: Outline) -> list[Candidate]:
     """The line, what follows each label in it, and each part that the markup or a separator sets apart."""
     text = line.text
-    if len(text) > 2 * LONGEST_TEXT or text.endswith(":"):
+    if len(text) > 2 * LONGEST_TEXT or text.endswith(":") or _is_map_link(line, outline):
         return []
     found: dict[tuple[int, int], Candidate] = {}
 
@@ -198,6 +199,13 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
             add(*code.span(2), "code", code[1].strip(":. "))
         add(*piece.span(), "piece")
     return list(found.values())
+
+
+def _is_map_link(line: Line, outline: Outline) -> bool:
+    """Coordinates on the line under a place's name, in the same cell, are not a second name."""
+    if not line.index or not _COORDINATES.fullmatch(line.text):
+        return False
+    return outline.holder(outline.lines[line.index - 1].start, line.end).tag == "td"
 
 
 def truth_of(text: str) -> bool | None:

@@ -46,6 +46,8 @@ def marked(body, mark):
         ("<p>Price: ▼ 410.20</p>", "410", "410.20"),
         (plain("Sales|900|", "Interest|(42|)"), "42", "-42"),
         ("<li>2 1/4 cups oats</li>", "1/4", "2.25"),
+        ("<p>Tonight: minus 6 °C</p>", "6", "-6"),
+        ("<p>Mínima de 3 grados bajo cero</p>", "3", "-3"),
         ("<li>¾ cup water</li>", "¾", "0.75"),
     ],
 )
@@ -99,6 +101,8 @@ GRIDS = {
     ),
     "header apart": table("Ore|Bid|Ask") + plain("Tin|1.1|1.2", "Zinc|2.1|2.2"),
     "names apart": table("Ore", "Tin", "Zinc", "Lead") + table("Bid|Ask", "1.1|1.2", "2.1|2.2", "3.1|3.2"),
+    "second header": table("Gem|Cut", "Opal|1.2")[:-8] + table("Ore|Ask", "Zinc|2.2")[7:],
+    "no corner": table("Bid|Ask", "Tin|1.1|1.2", "Zinc|2.1|2.2"),
     "folded": table("Ore|Ask|Ore|Ask", "Tin|1.2|Zinc|2.2", "Lead|3.2|Iron|4.2"),
     "pictures": table("|Bid|Ask", '<img alt="Tin">|1.1|1.2', '<img alt="Zinc">|2.1|2.2'),
     "blank repeats": table("Ore|Grade|Ask", "Tin|Raw|1.2", "Zinc|Raw|2.0", "|Pure|2.2"),
@@ -116,8 +120,9 @@ def test_a_cell_has_its_row_and_column(layout):
     assert "Zinc" in found.row and "Tin" not in found.row
 
 
-def test_a_row_of_figures_stands_under_a_row_of_names():
+def test_a_row_of_figures_stands_under_or_over_a_row_of_names():
     assert figure(boxes(boxes("Seats", "Doors"), boxes("310", "14")), "310").column == "Seats"
+    assert figure(boxes(boxes("310", "14"), boxes("Seats", "Doors")), "14").column == "Doors"
 
 
 @pytest.mark.parametrize(
@@ -125,9 +130,9 @@ def test_a_row_of_figures_stands_under_a_row_of_names():
     [
         "".join(
             f"<h2>{name}</h2>{table('Fuel|Price', f'Gas|{n}.5')}"
-            for n, name in enumerate(["North", "East", "South"])
+            for n, name in enumerate(["Up", "Mid", "South"])
         ),
-        "<p><b>North</b></p><p>Open daily</p><p>Fee: 1.5</p><p><b>South</b></p><p>Open daily</p><p>Fee: 2.5</p>",
+        "<p><b>North</b></p><p>Open</p><p>Fee: 1.5</p><p><b>South</b></p><p>Open</p><p>Fee: 2.5</p>",
         table("|Now|Then", "<b>North</b>||", "Fee|1.5|1.0", "<b>South</b>||", "Fee|2.5|2.0"),
     ],
 )
@@ -163,3 +168,7 @@ def test_a_waiting_room_is_a_block():
     assert (
         recognise(page("<h1>You are now in line</h1><p>Please keep this tab open.</p>")).status == "blocked"
     )
+
+
+def test_one_advert_does_not_change_how_a_page_writes_numbers():
+    assert figure("<p>Staff: 27,582</p><aside>Only $ 9,99</aside>", "27,582").ambiguity
