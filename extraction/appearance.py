@@ -74,7 +74,7 @@ def is_struck(element: HtmlElement) -> bool:
         node.tag in ("s", "del", "strike")
         or node.get(STRUCK) is not None
         or _STRUCK_CLASS.search(node.get("class", "").lower())
-        or any("strike" in name and value == "true" for name, value in node.items())
+        or ("true" in node.values() and any("strike" in key and on == "true" for key, on in node.items()))
         for node in (element, *element.iterancestors())
     )
 

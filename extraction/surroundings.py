@@ -208,7 +208,7 @@ def _only_figures(text: str) -> bool:
 def _share_subject(line: Line, numbers: list[Candidate]) -> None:
     """In `Euro: buy 18.90, sell 20.15` the second figure is the euro's too."""
     subject, families = "", set[str]()
-    for candidate in numbers if len(line.text) <= 300 else ():
+    for candidate in numbers if len(numbers) > 1 and len(line.text) <= 300 else ():
         lead, colon, rest = candidate.label.rpartition(": ")
         if not colon:
             lead, _, rest = candidate.label.rpartition(" ")
