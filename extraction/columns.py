@@ -19,6 +19,7 @@ from extraction.sheets import Column, Sheet
 from extraction.standing import period
 
 _LOWER_CASE = re.compile(r"[a-zà-ÿ]")
+_TERSE = re.compile(r"\d+[a-z]+(?: \d+[a-z]+)+(?: \w+)?")
 _SAMPLE = 5
 _MISSING = -2.0
 _ABOUT_THE_VALUE = frozenset(
@@ -91,6 +92,8 @@ def _as_column(want: Want, entry: Rated, sheet: Sheet, scene: Scene) -> float:
     signs = {name: amount for name, amount in entry.signs.items() if name in _ABOUT_THE_VALUE}
     if across or (candidate.label and candidate.label in candidate.row):
         signs["stray words"] = signs["stray meaning"] = 0  # The label is the record's own name.
+    if candidate.form in ("part", "timed") and not words:
+        signs["unlikely shape"] = 1.5  # The 2 of "2h 22m".
     if candidate.kind is Kind.TEXT:
         signs |= _as_text(want, entry, across, scene)
     if candidate.form in ("whole", "lead"):
@@ -109,13 +112,16 @@ def _as_text(want: Want, entry: Rated, across: bool, scene: Scene) -> dict[str, 
     labelled = not scene.keys(f"{candidate.column} {candidate.label} {candidate.hints}").isdisjoint(
         want.own_keys
     )
-    stray_figure = is_figure(quote) and not period(quote, scene.document.order)
+    is_period = period(quote, scene.document.order) is not None
+    stray_figure = (is_figure(quote) or _TERSE.fullmatch(quote)) and not (is_period or is_code)
     padded = (core and not is_core and not is_code) or (want.field.path and RANK.match(quote))
     # A figure is a field's text only under that field's name, and with no other field's beside it.
     figure_is_meant = labelled and want.rivals.isdisjoint(scene.keys(candidate.column))
     return {
-        "unlikely shape": max(entry.signs["unlikely shape"], 3.0 * (stray_figure and not figure_is_meant)),
-        "names its row": (0.9 if shapes.wants_a_name(want) else 0.42) * names,
+        "unlikely shape": max(
+            entry.signs["unlikely shape"], 3.0 * bool(stray_figure and not figure_is_meant)
+        ),
+        "names its row": (0.9 if shapes.wants_a_name(want) or is_period else 0.42) * names,
         "a label itself": float(candidate.form == "labelled" or not any(map(str.isalnum, quote))),
         "fragment": 2.5 if padded else 0.0 if is_core else entry.signs.get("fragment", 0.0),
     }

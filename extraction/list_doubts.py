@@ -144,7 +144,9 @@ def _skipped_record(rows: Sequence[Row], scene: Scene) -> str:
     for child in children:
         span = outline.spans[child]
         alike = node_name(child) in names and (child.tag == "li" or child.get("class"))
-        if alike and span not in spans and span[0] < end:
+        # Among records that have figures, a box with none is their title.
+        is_title = any(cell.number for cell in rows[0].cells) and not scene.document.figures_in(span)
+        if alike and span not in spans and span[0] < end and not is_title:
             return f"{outline.text_of(span)[:40]!r} stands among the records, and was not read"
     return ""
 

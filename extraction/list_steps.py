@@ -13,7 +13,7 @@ from extraction.scene import Scene
 from extraction.schema import Field
 from extraction.selection import select
 from extraction.series import in_parts, with_whole_lists
-from extraction.sheets import Row, Sheet, find_sheets, rows_of
+from extraction.sheets import Column, Row, Sheet, find_sheets, rows_of
 from extraction.steps import Misfit, Step, decimal_mark, notation_of, settle
 
 
@@ -130,7 +130,7 @@ def _readings(step: Step, item: Field, scene: Scene) -> list[_Found]:
     fields = list(zip(item.columns, step.units, strict=True))
     found = []
     for sheet in find_sheets(scene.document, fields):
-        columns = [
+        columns: list[Column] = [
             sheet.columns[column].get(slot, []) if slot else [None] * sheet.size
             for column, slot in zip(item.columns, step.slots, strict=True)
         ]

@@ -20,7 +20,7 @@ from extraction.sheets import Row, Sheet, find_sheets, rows_of
 from extraction.words import Term, mentions, split_identifier, terms
 
 _NOTHING = 2.0
-_DRAW = 5.0
+_DRAW = 7.5
 _BALLS = "number numero numeri zahlen dezena ball bola bolilla combinacion combination"
 
 

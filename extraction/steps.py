@@ -42,6 +42,8 @@ class Step:
     absent: bool = False
     dismissed: list[str] = field(default_factory=list)
     """Digests of the likely places that were on the page and were not it."""
+    rival_markup: list[str] = field(default_factory=list)
+    """The classes round those places, which outlast a change of label."""
     layout: str = ""
     slots: list[str | None] = field(default_factory=list)
     selection: Selection = field(default_factory=Selection)

@@ -42,6 +42,12 @@ def _traces(visit: Visit, options: Iterable[Option]) -> set[str]:
     return {landmarks.trace(place, visit.want(), visit.scene) for place in places}
 
 
+def _markup(options: Iterable[Option]) -> set[str]:
+    # Related items share the markup of the page's own price, and are told apart by their margin.
+    places = (p.candidate for option in options for p in option.places[:3] if not p.signs.get("marginal"))
+    return {landmarks.paths(place)[1] for place in places if place.line and place.element.get("class")}
+
+
 def learn_value(visit: Visit, option: Option, ranked_first: bool) -> Step:
     want, scene, best = visit.want(), visit.scene, option.best.candidate
     candidates = pool(scene.document, want.field, want.unit)
@@ -52,7 +58,7 @@ def learn_value(visit: Visit, option: Option, ranked_first: bool) -> Step:
         for place in places
         for locator in locators.describe(place, want, candidates, scene, by_place=ranked_first)
     ]
-    rivals = (other for other in visit.options()[:12] if other.value != option.value)
+    rivals = [other for other in visit.options()[:12] if other.value != option.value]
     step = Step(
         [want.unit],
         found,
@@ -63,6 +69,7 @@ def learn_value(visit: Visit, option: Option, ranked_first: bool) -> Step:
         blank=option.value == 0 or is_blank(best),
         reduced=shapes.wants_a_price(want) and _is_reduced(best),
         dismissed=sorted(_traces(visit, rivals) - _traces(visit, [option])),
+        rival_markup=sorted(_markup(rivals) - _markup([option])),
     )
     # A ranker that hesitates on this very page would never vouch for the next.
     return (
@@ -90,6 +97,9 @@ def _may_be_it(option: Option, visit: Visit, step: Step) -> bool:
 
 
 def _is_new(candidate: Candidate, visit: Visit, step: Step) -> bool:
+    """Whether it is not something that already stood on the page, as a saving does beside a price."""
+    if landmarks.paths(candidate)[1] in step.rival_markup:
+        return False
     return landmarks.trace(candidate, visit.want(), visit.scene) not in step.dismissed
 
 
@@ -106,7 +116,7 @@ def _surely_absent(visit: Visit) -> bool:
     if not elsewhere or not prices or any(landmarks.is_old(price.candidate) for price in prices):
         return False
     # An old price in unknown markup would still be higher than the one that is charged.
-    return bool(max(price.value for price in prices) == prices[0].value)
+    return certainty >= doubts.SURELY_ABSENT or max(price.value for price in prices) == prices[0].value
 
 
 def replay_value(visit: Visit, step: Step) -> tuple[Candidate, Any] | None:

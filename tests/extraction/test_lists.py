@@ -185,3 +185,24 @@ def test_a_list_is_not_taken_from_a_page_that_lacks_it():
 def test_a_field_is_not_filled_from_a_column_about_something_else():
     body = table("City|Altitude", *TOWNS)
     assert read(body, "List the cities with their population.", CITIES).status == "unsure"
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        "<p>Year: 1972</p><p>Genres: Drama, Crime and Film noir.</p>",
+        "<dl><dt>Genres</dt><dd><a>Drama</a>, <a>Crime</a>, <a>Film noir</a></dd></dl>",
+        "<table><tr><th>Year<td>1972<tr><th>Genres</th><td>Drama<br>Crime<br>Film noir</td></tr>",
+    ],
+    ids=["commas", "links", "lines of a cell"],
+)
+def test_the_names_after_a_label_are_a_list(facts):
+    data = published(f"<h1>Night Harbour</h1>{facts}", "The genres.", schema(genres=plain("string")))
+    assert data == {"genres": ["Drama", "Crime", "Film noir"]}
+
+
+def test_a_name_leaves_out_the_rank_and_the_abbreviation_in_its_cell():
+    rows = ("<b>1</b> <a>North End</a> <abbr>NOR</abbr>|45", "<b>2</b> <a>South Bay</a> <abbr>SOU</abbr>|41")
+    fields = schema(teams={"items": schema(team="string", points="integer")})
+    data = published(table("Team|Points", *rows), "List the teams with their points.", fields)
+    assert column(data, "team") == ["North End", "South Bay"]

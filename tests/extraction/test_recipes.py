@@ -262,3 +262,10 @@ def test_a_list_that_no_longer_fits_is_not_replayed(after):
     fields = schema(rates={"items": schema(currency="string", sell="number")})
     result = replay(FIRST, "<h2>Today</h2>" + after, "List each currency with its selling rate.", fields)
     assert result.method == "model"
+
+
+def test_the_saving_beside_a_price_does_not_stand_in_for_it():
+    body = "<h1>Helmet</h1><div class=price><span class=a>{}</span> <span class=b>($15.00 less)</span></div>"
+    task = "Get the price.", schema(price="number")
+    recipe = taught(body.format("$74.95"), *task, price="74.95")
+    assert read(body.format(""), *task, recipe=recipe).method == "model"
