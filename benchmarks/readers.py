@@ -15,13 +15,14 @@ import simplejson
 import extraction
 from benchmarks.cases import Case
 from extraction import markup, refusals
-from extraction.asking import ask
+from extraction.asking import Votes, ask
 from extraction.chain import MAX_CHARS
-from extraction.compression import CLUSTERS, digest
-from extraction.deciding import decide, say_of
+from extraction.compression import CLUSTERS, Digest, digest
+from extraction.deciding import BAR, Verdict, decide, say_of
 from extraction.document import Document
 from extraction.hub import locate
 from extraction.model import FALLBACK_MODEL, Model, Question, Reply
+from extraction.ranking import Option
 from extraction.reading import Reading
 from extraction.result import Result, Status
 from extraction.scene import Scene
@@ -105,13 +106,23 @@ def _altered(case: Case, model: Model, *, clusters: int = CLUSTERS, ranker: bool
     shown = digest(
         scene.document, reading.wants, reading.ranked if ranker else {}, MAX_CHARS, clusters=clusters
     )
-    for want, options in reading.ranked.items() if not ranker else ():
-        seen = [option for option in options if any(shown.shows(place.candidate) for place in option.places)]
-        seen.sort(key=lambda option: option.best.candidate.start)
-        reading.ranked[want] = [replace(option, chance=1 / len(seen)) for option in seen]
-    votes = ask(model, case.prompt, shown, reading.ranked)
-    verdicts = decide(reading.ranked, votes, say_of(model.billions) if ranker else 2.0, scene, case.prompt)
+    if ranker:
+        votes = ask(model, case.prompt, shown, reading.ranked)
+        verdicts = decide(reading.ranked, votes, say_of(model.billions), scene, case.prompt)
+    else:
+        seen = {want: _in_page_order(options, shown) for want, options in reading.ranked.items()}
+        verdicts = {want: _models_choice(odds) for want, odds in ask(model, case.prompt, shown, seen).items()}
     return replace(reading.result(verdicts), compressed=shown.text)
+
+
+def _in_page_order(options: list[Option], shown: Digest) -> list[Option]:
+    seen = (option for option in options if any(shown.shows(place.candidate) for place in option.places))
+    return sorted(seen, key=lambda option: option.best.candidate.start)
+
+
+def _models_choice(votes: Votes) -> Verdict:
+    option, odds = max(votes.items(), key=lambda vote: vote[1], default=(None, 0.0))
+    return Verdict(option, odds, "" if odds >= BAR else "the model hesitates")
 
 
 def model_alone(case: Case, model: Model) -> Result:

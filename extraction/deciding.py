@@ -17,6 +17,7 @@ BAR = 0.8
 
 _LEAST_TRUST = 0.2
 _VOTE_FOR_NOTHING = 0.3
+_SAYS_ABSENT = 0.7
 _ALTERNATIVES = 5
 
 
@@ -105,6 +106,8 @@ def _verdict(
         and votes.get(weighed[0][0], 0) < 0.5
     ):
         certainty = min(nothing, doubts.PERHAPS_ABSENT)
+    if votes.get(None, 0) >= _SAYS_ABSENT and say >= 0.5 and doubts.is_unnamed(want, options, scene):
+        certainty = doubts.SURELY_ABSENT
     if certainty:
         doubt = "it was not found on the page" if certainty < BAR else ""
         doubt = "the schema requires it, but it is not on the page" if want.field.required else doubt

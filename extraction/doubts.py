@@ -7,7 +7,7 @@ from extraction import shapes
 from extraction.list_doubts import about_list
 from extraction.lists import ListOption
 from extraction.numerals import Number
-from extraction.plan import CLAUSE, NAME, SHARED, Want
+from extraction.plan import CLAUSE, NAME, SHARED, UNIT, Want, power_in
 from extraction.ranking import Option, Rated
 from extraction.scene import HINT, OUTER, Scene
 from extraction.schema import Kind
@@ -118,6 +118,17 @@ def _is_plain_price(place: Rated) -> bool:
     return signs.get("beside the title", 0) > 0.5 and not (signs["another sort"] or signs["unlikely shape"])
 
 
+def is_unnamed(want: Want, options: Sequence[Option], scene: Scene) -> bool:
+    """Whether the field has a well-known name that is nowhere on the page, and no value stands out anyway."""
+    named = [cue for cue in want.cues if cue.weight == NAME and not cue.is_generic]
+    unseen = all(cue.term.is_known and not scene.offsets(cue.term) for cue in named)
+    return (
+        bool(named)
+        and unseen
+        and all(o.chance * support(want, o) < 0.2 and support(want, o) <= _UNSUPPORTED for o in options[:30])
+    )
+
+
 def has_no_trace(want: Want, options: Sequence[Option], scene: Scene) -> bool:
     """Whether a field that was absent from an earlier page shows no sign of being on this one."""
     if absence(want, options, scene):
@@ -169,6 +180,17 @@ def _about_figure(want: Want, best: Rated) -> str:
         return f"{candidate.quote!r} may be a placeholder for a value that had not loaded"
     if want.unit.power and not number.power and abs(number.value) >= Decimal(10) ** (want.unit.power + 1):
         return f"{candidate.quote!r} may not be in the unit that was asked for"
+    stated = (
+        0
+        if number.power or number.percent
+        else power_in(f"{candidate.label} {candidate.column} {candidate.section}")
+    )
+    if (
+        stated
+        and stated != want.unit.power
+        and (want.unit.power or any(cue.weight == UNIT for cue in want.cues))
+    ):
+        return f"the page gives {candidate.quote!r} in another unit than the one asked for"
     is_year = number.text.isdigit() and 1900 <= number.value <= 2100 and not candidate.column
     if (
         is_year

@@ -32,6 +32,7 @@ WEIGHTS: Signs = {
     "early": 0.8,
     # The shape
     "unlikely shape": -2.5,
+    "the price charged": 1.5,
     "the old price": 4.5,
     "money": 2.0,
     "beside the title": 2.5,
@@ -63,7 +64,7 @@ _OTHER_PRICES = _concepts("shipping instalment surcharge deal:regular")
 _OTHER_SECTIONS = _concepts("extreme:mean previous when:yesterday when:tomorrow next record")
 # Words that most labels could carry without meaning anything else.
 _HARMLESS = _concepts(
-    "value number total current rate price official reference item work percent date minutes"
+    "deal:offer value number total current rate price official reference item work percent date minutes"
 )
 
 

@@ -142,6 +142,16 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
             if index in own and index != at
             for cue in _cues(part, SHARED, prompt)
         ]
+        # "Which film earned most, and how much": the superlative chooses the row for both.
+        naming = (
+            parts[index]
+            for index, other in zip(own, fields, strict=True)
+            if index is not None and other.kind is Kind.TEXT
+        )
+        if not any(cue.term.of_family("extreme") or cue.is_entity or cue.is_name for cue in cues):
+            free += [
+                cue for part in naming for cue in _cues(part, SHARED, prompt) if cue.term.of_family("extreme")
+            ]
         compound = _keys([term for other in others if len(other) > 1 for term in other])
         cues += [cue for cue in free if not cue.term.keys & theirs] + _borrow(
             lent, cues, theirs, compound, field
@@ -210,6 +220,11 @@ def _proper_names(prompt: str) -> list[tuple[Term, ...]]:
     return [name for run in runs if len(name := terms(run)) > 1]
 
 
+def power_in(text: str) -> int:
+    """6 for "in millions"."""
+    return next((power for power, words in _POWERS if mentions(text, words)), 0)
+
+
 def _unit(field: Field, clause: str) -> Unit:
     name = split_identifier(field.name)
     said = f"{name} {field.description} {clause}"
@@ -217,7 +232,7 @@ def _unit(field: Field, clause: str) -> Unit:
     minutes = not found & {"@hours", "@seconds", "@measure:km", "@measure:miles"} and (
         "@time" in found or mentions(name, "mins")
     )
-    power = next((power for power, words in _POWERS if mentions(said, words)), 0)
+    power = power_in(said)
     dates = field.kind is Kind.TEXT and mentions(name, "date fecha datum data")
     own = keys(name)
     return Unit(

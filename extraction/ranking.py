@@ -10,7 +10,7 @@ from typing import Any
 from extraction import features, shapes
 from extraction.candidate import Candidate
 from extraction.fitting import fit, identity, pool
-from extraction.plan import CLAUSE, SHARED, Want
+from extraction.plan import CLAUSE, SHARED, UNIT, Want
 from extraction.scene import HINT, Scene, closeness
 from extraction.schema import Kind
 from extraction.words import keys, terms
@@ -106,8 +106,10 @@ def _weigh_twins(want: Want, twins: list[Rated], scene: Scene) -> None:
     """The same label under several headings: the heading that the prompt names, or failing that the first."""
     if len({entry.candidate.section for entry in twins}) < 2:
         return
-    telling = [cue for cue in want.cues if cue.weight >= SHARED and not cue.is_generic]
-    fits = [sum(c.weight for c in telling if c.term.keys & scene.zones(e.candidate).section) for e in twins]
+    # Here a unit tells too: "in dollars" beside "in pesos".
+    telling = [c for c in want.cues if c.weight == UNIT or (c.weight >= SHARED and not c.is_generic)]
+    sections = [scene.zones(entry.candidate).section for entry in twins]
+    fits = [sum(max(c.weight, SHARED) for c in telling if c.term.keys & section) for section in sections]
     _pass_over(twins, fits)
     first = twins[fits.index(max(fits))].candidate.section
     for entry in twins:

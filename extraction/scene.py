@@ -121,9 +121,7 @@ class Scene:
         record = self.listed_in(candidate)
         if record is None:
             return set()
-        marks = {"listed", *self.standings.of_record(record)}
-        if candidate.cell and (latest := self.standings.latest_headers(record.group)):
-            marks |= {"dated", "timeline", "latest"} if candidate.column in latest else {"dated", "timeline"}
+        marks = {"listed", *self.standings.of_cell(record, candidate.cell)}
         return marks | {"total"} if record.is_total else marks
 
     def listed_in(self, candidate: Candidate) -> Record | None:

@@ -65,8 +65,12 @@ def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     number, price = candidate.number, wants_a_price(want)
     money = price or want.asks("revenue", "prize", "jackpot", "salary", weight=NAME)
     signs = {"struck": float(candidate.struck and not want.asks("deal:regular", "previous"))}
-    if price and want.asks("deal:regular", weight=NAME):
+    if price and want.asks("deal:regular", weight=NAME) and not scene.is_marginal(candidate):
         signs["the old price"] = candidate.struck - ("offer price" in candidate.hints)
+    elif price and "@deal:offer" in scene.zones(candidate).label and not scene.is_marginal(candidate):
+        signs["the price charged"] = float(
+            not want.asks("deal:regular", "deal:offer") and "@side:" not in want.families
+        )
     if number is None:
         signs["money"] = 0.75 * (money and "@price" in scene.zones(candidate).label)
         signs["unlikely shape"] = float(price and candidate.value == 0)

@@ -8,8 +8,8 @@ Currencies, countries, months and weekdays come from CLDR (see `words`).
 LANGUAGES = ("en", "es", "pt", "it", "fr", "de")
 
 CONCEPTS = {
-    "filler": """how_high how_big how_large wie_hoch wie_gross come_out y_a_t_il find_out as_well_as
-        a_cuanto_esta tal_como mes_de month_of mois_de mese_di""",
+    "filler": """return_the return_all return_only how_high how_big how_large wie_hoch wie_gross come_out
+        y_a_t_il find_out as_well_as a_cuanto_esta tal_como mes_de month_of mois_de mese_di""",
     # Money
     "price": """price precio preco prezzo prezzi prix preis preise cost costs cuesta cuestan costo coste custa
         custo costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is vale
@@ -239,7 +239,7 @@ CONCEPTS = {
     "points": "point pts pt punto ponto punti punkte pkt",
     "played": """played matches games appearances apps mp gp pld pj partido jugado jogo partite giocate
         presenze matchs joues spiele sp""",
-    "outcome:won": "won win victories ganado victoria pg vitoria vittorie vinte victoire gagne siege",
+    "outcome:won": "w won win victories ganado victoria pg vitoria vittorie vinte victoire gagne siege",
     "outcome:drawn": "drawn draw tie empate empatado pe pareggi nul unentschieden remis",
     "outcome:lost": "lost loss losses defeat perdido derrota pp sconfitte perse defaite perdu niederlagen",
     "goals": "goal gol reti but tore tor gf gc ga gs gls",
@@ -389,10 +389,10 @@ FILLERS = """
     leur list lista listar liste listed lo los mais many mas me mi mir mit moi much my na nas need nel nella
     nenne no nos not o obten obtener obtenha of ogni on one only ont or os ou page par para pela pelo per piu
     please plus por pour qu quais qual quale quali quantas quante quanti quanto quantos que quel quelle
-    quelles quels qui quien quiero read return right s sa saca sao scrape se segun ser sera ses seu show shown
-    si sie sind site so some son sono sont sowie su sua sul sulla suo sur sus tal tambem tambien tell tem than
-    that the their them then there these they this those tiene tienen to todas todos too tous toutes trouve
-    trova tutte tutti um uma un una und une uno unos us va vai very viel viele vom von want was website welche
+    quelles quels qui quien quiero read right s sa saca sao scrape se segun ser sera ses seu show shown si sie
+    sind site so some son sono sont sowie su sua sul sulla suo sur sus tal tambem tambien tell tem than that
+    the their them then there these they this those tiene tienen to todas todos too tous toutes trouve trova
+    tutte tutti um uma un una und une uno unos us va vai very viel viele vom von want was website welche
     welcher welches wer were what whether which who wie will wird with would y you your zu zum zur
 """
 
