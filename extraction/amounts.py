@@ -58,9 +58,7 @@ def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
             old.hints += " original price"
         if not beside:
             continue
-        new = min(
-            beside, key=lambda new, old=old: (outline.apart(old.start, new.start), abs(new.start - old.start))
-        )  # type: ignore[misc]
+        new = _nearest(old, beside, outline)
         from_and_to = old.label.casefold().endswith("de") and new.label.casefold().endswith("por")
         if (
             old.struck
@@ -69,6 +67,10 @@ def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
         ):
             old.hints += " original price" * (not old.struck)
             new.hints += " offer price"
+
+
+def _nearest(old: Candidate, beside: list[Candidate], outline: Outline) -> Candidate:
+    return min(beside, key=lambda new: (outline.apart(old.start, new.start), abs(new.start - old.start)))
 
 
 def _could_reduce(old: Candidate, new: Candidate) -> bool:

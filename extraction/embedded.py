@@ -16,6 +16,7 @@ from extraction.schema import Kind
 from extraction.words import split_identifier
 
 _MAX_VALUES = 2000
+_JSON = simplejson.JSONDecoder(parse_float=Decimal, strict=False)
 # These describe the site, or other pages, and not the page's subject.
 _ABOUT_THE_SITE = re.compile(
     r"Breadcrumb|WebSite|Organization|ItemList|ListItem|ImageObject|VideoObject|Action|Navigation"
@@ -81,7 +82,7 @@ def embedded_values(root: HtmlElement) -> list[Candidate]:
 def _declarations(root: HtmlElement) -> Iterator[tuple[HtmlElement, Path, Any]]:
     for script in root.xpath("//script[contains(@type, 'ld+json')]"):
         try:
-            data = simplejson.loads(script.text or "", use_decimal=True, strict=False)
+            data = _JSON.decode(script.text or "")
             yield from ((script, path, raw) for path, raw in list(_walk(data, ())))
         except (ValueError, RecursionError):
             continue  # Broken JSON-LD is common, and the visible text is still there.

@@ -126,7 +126,7 @@ def _build(element: HtmlElement, outline: Outline) -> frozenset[str]:
 
 def node_name(node: HtmlElement) -> str:
     first_class = next(iter(node.get("class", "").split()), "")
-    return f"{node.tag}.{first_class.rstrip('0123456789')}"
+    return f"{node.tag!s}.{first_class.rstrip('0123456789')}"
 
 
 def _introduction(group: Group, outline: Outline) -> str:

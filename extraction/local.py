@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import torch
 from jinja2 import TemplateError
-from joblib import cpu_count  # type: ignore[import-untyped]
+from joblib import cpu_count
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from extraction import int8

@@ -75,7 +75,7 @@ def moment_of(text: str, order: DateOrder) -> Moment | None:
     day = period(text, order)
     time = re.search(r"(\d\d?:\d\d(?::\d\d)?) ?(?i:([ap])\.? ?m\b)?", text)
     if day is None or time is None:
-        return day and (day, ())
+        return (day, ()) if day else None
     hour, *rest = map(int, time[1].split(":"))
     return day, (hour % 12 + 12 * (time[2].lower() == "p") if time[2] else hour, *rest)
 
@@ -104,6 +104,6 @@ def _day_of_year(name: str, day_first: bool) -> int | None:
     if len(name) > 28 or len(words) > 3 or len(numbers) > 1 or len("".join(numbers)) > 2:
         return None
     day = int(numbers[0]) if numbers else 0
-    if months := [month for word in words if (month := month_number(word))]:
+    if months := list(filter(None, map(month_number, words))):
         return 31 * months[-1] + day
     return day if day and len(words) == 1 and weekday_number(words[0]) is not None else None
