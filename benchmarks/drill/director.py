@@ -54,7 +54,7 @@ class Director:
         self.memory: list[float] = []
         self._at_work: dict[int, str] = {}
         self._worker_of: dict[str, int] = {}
-        self._crawl = -1
+        self._crawl, self._harm = -1, harm
         site.pages |= {"/step": self._step, "/rates": self._rates, "/questions": self._questions}
 
     def write_schedule(self) -> None:
@@ -89,6 +89,8 @@ class Director:
         while time.monotonic() - advanced < _STALLED_SECONDS:
             self.cluster.revive()
             self.look_at_files()
+            if not self._harm and any(len(visits) > 1 for visits in list(self.shown.values())):
+                return  # With no fault to excuse a second visit, the drill has already failed.
             try:
                 ended = Occurrence.objects.exclude(state=Occurrence.State.PENDING).count()
                 self._crawl_in_step(ended)

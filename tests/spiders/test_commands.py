@@ -41,7 +41,7 @@ def test_a_bare_scrapy_crawl_prepares_a_new_home_and_records_its_run(site, scrap
             "SELECT name, s.status, r.status, questions_inserted, finished_at > '', log LIKE '%Read http%'"
         )
         rows = db.execute(f"{query} FROM spiders s JOIN spider_runs r ON r.spider_id = s.id").fetchall()
-    assert rows == [("bare", "IDLE", "SUCCEEDED", 1, 1, 1)]
+    assert rows == [("bare", "IDLE", "SUCCEEDED", 1, 1, 1)], done.stderr
 
 
 def test_a_bare_crawl_is_judged_too_and_never_joins_a_running_one(site, scraper_dir, shared_db):
@@ -73,7 +73,7 @@ def test_a_dry_run_of_a_saved_page_prints_its_items_and_stores_nothing(home):
     page = EXAMPLES / "wikidata/countries.json"
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = versus("crawl", "wikidata", "--from-file", page, "--dry-run", env=ascii_only)
-    assert [json.loads(line) for line in done.stdout.splitlines()] == parse("wikidata", page)
+    assert [json.loads(line) for line in done.stdout.splitlines()] == parse("wikidata", page), done.stderr
     assert done.returncode == 0
     assert [path.name for path in home.iterdir()] == ["schedule.json"]
 
