@@ -122,13 +122,15 @@ def _store(drafts: list[Draft], run_id: UUID | None, counts: Counts) -> None:
 
 def _find(hashes: list[str]) -> dict[str, revisions.Stored]:
     """The stored questions that have, or once had, these hashes."""
+    hashes = sorted(set(hashes))  # In the index's order, which the server then need not work out.
     rows = storage.for_keys(
         f"SELECT text_hash, {_STORED} FROM questions q WHERE text_hash {{hashes}}", hashes
     )
+    current = {row[0] for row in rows}
     rows += storage.for_keys(
         f"SELECT f.text_hash, {_STORED} FROM question_former_texts f"
         " JOIN questions q ON q.id = f.question_id WHERE f.text_hash {hashes}",
-        list(set(hashes).difference(row[0] for row in rows)),
+        [digest for digest in hashes if digest not in current],
     )
     options = defaultdict(list)
     for question_id, text, is_correct in storage.for_keys(
