@@ -11,6 +11,8 @@ _DOWN = "▼▾▽↓⬇↘🔻"
 _DEGREES = re.compile(r" ?(?:[°º]|grad|degree)")
 _BELOW_ZERO = re.compile(r" ?\S+ (?:bajo cero|below zero|negativos)")
 _FALLS = "down negative neg minus decrease decline loss fall falling baja bajada negativo negativa"
+_USUAL = re.compile(r"(?i)\b(?:regular|normal|standard)\b")
+_FORMER = "old_price price_old was_price price_was previous_price dashed crossed strike tachado barre"
 _PERIOD_AND_PERCENT = re.compile(r"(?i)\b\d{1,2} ?[hdwmy]\b|\bytd\b|^%$|\+/-")
 
 
@@ -57,6 +59,8 @@ def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
         if old.struck:
             old.hints += " original price"
         if not beside:
+            # Shop themes call the price "regular" when it is the only one.
+            old.hints = _USUAL.sub("", old.hints)
             continue
         new = _nearest(old, beside, outline)
         from_and_to = old.label.casefold().endswith("de") and new.label.casefold().endswith("por")
@@ -64,6 +68,7 @@ def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
             old.struck
             or from_and_to
             or (not old.loose and mentions(old.label, vocabulary.CONCEPTS["deal:regular"]))
+            or (mentions(old.hints, _FORMER) and not mentions(new.hints, _FORMER))
         ):
             old.hints += " original price" * (not old.struck)
             new.hints += " offer price"

@@ -14,6 +14,21 @@ Signs = dict[str, float]
 WEIGHTS: Signs = {
     # The prompt's words
     "words": 6.5,
+    "its name": 0.0,
+    "its clause": 0.0,
+    "shared words": 0.0,
+    "lent words": 0.0,
+    "loose label": 0.0,
+    "declared": 0.0,
+    "missed name": -3.0,
+    "missed word": -1.0,
+    "a change": 3.0,
+    "in a header": -3.0,
+    "alone": 0.5,
+    "its unit": 1.0,
+    "repeated": -2.0,
+    "a time": 4.0,
+    "perhaps a name": 2.0,
     "exact label": 1.5,
     "stray words": -0.7,
     "stray meaning": -1.0,
@@ -77,6 +92,17 @@ def signs_of(want: Want, candidate: Candidate, strengths: list[float], scene: Sc
     # A currency or a name that is merely nearby counts for less than other words would.
     present = (s**1.5 if cue.is_entity else s for cue, s in zip(want.cues, strengths, strict=True))
     signs = {"words": sum(share * strength for share, strength in zip(want.shares, present, strict=True))}
+    own = zones.label | zones.column | zones.row | zones.suffix
+    for name, weight in (
+        ("its name", NAME),
+        ("its clause", CLAUSE),
+        ("shared words", SHARED),
+        ("lent words", BORROWED),
+    ):
+        cues = [cue for cue in want.cues if cue.weight == weight]
+        signs[name] = sum(not cue.term.keys.isdisjoint(own) for cue in cues) / max(len(cues), 1) ** 0.5
+    signs["loose label"] = float(candidate.loose)
+    signs["declared"] = float(candidate.line is None)
     return (
         signs
         | _wording(want, candidate, zones)
@@ -214,6 +240,9 @@ def _place(want: Want, candidate: Candidate, zones: Zones, scene: Scene) -> Sign
     record = scene.listed_in(candidate)
     among_others = record is not None and len(record.group.records) > 1 and not record.is_total
     chosen = is_default_row(want, zones) or row_match(want, candidate, scene) or scene.is_subject(candidate)
+    if record and not (chosen or candidate.cell):
+        telling = (cue for cue in want.cues if cue.weight >= SHARED and not cue.is_generic)
+        chosen = any(scene.singles_out(cue.term, record) for cue in telling)
     return {
         "marginal": float(scene.is_marginal(candidate)),
         "prose": (candidate.form != "tail")

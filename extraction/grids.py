@@ -12,6 +12,8 @@ from extraction.records import Cell, Group, Record, is_figure, picture_name
 Slots = Sequence[Span | None]
 """The parts of a row, with None for an empty one."""
 
+_VALUE = re.compile(r"\d[.,]\d")
+
 
 def from_siblings(parent: HtmlElement, run: list[HtmlElement], outline: Outline) -> Group:
     """A run of like elements, as a grid if a header heads it."""
@@ -72,7 +74,15 @@ def _heads(header: Slots, rows: Sequence[Slots], outline: Outline) -> bool:
         return False
     if any(len(title) > 40 or title.endswith(":") or is_figure(title) for title in titles):
         return False
+    if len(header) == 2 and _is_fact_sheet(titles[1], alike, outline):
+        return False
     return any(all(_holds_figure(row[column], outline) for row in alike[:5]) for column in range(len(header)))
+
+
+def _is_fact_sheet(title: str, rows: Sequence[Slots], outline: Outline) -> bool:
+    """Pairs whose figures are each in another unit have no header: the first pair is a fact too."""
+    units = {re.sub(r"[\d\W]", "", outline.text_of(row[1])) for row in rows if row[1]}
+    return len(units) > max(1, len(rows) / 2) or bool(_VALUE.search(title))
 
 
 def _holds_figure(slot: Span | None, outline: Outline) -> bool:

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 from lxml.html import HtmlElement
 
 from extraction import tables
 from extraction.dates import find_dates
 from extraction.grids import captioned_rows, flat_grid, from_siblings
-from extraction.outline import Outline, has_words
+from extraction.outline import Line, Outline, has_words
 from extraction.records import Cell, Group, Record, is_figure
 from extraction.rows import table_groups
 
@@ -134,7 +135,17 @@ def _introduction(group: Group, outline: Outline) -> str:
     index = outline.line_at(group.span[0]).index
     if not index or (len(group.records) < 3 and not group.is_grid):
         return ""
-    line = outline.lines[index - 1]
+    titles = [_as_title(outline.lines[index - 1], group, outline)]
+    # Under a table's title there is often a line with only its date.
+    if group.is_grid and len(titles[0]) < 40 and find_dates(titles[0]):
+        above = (
+            _as_title(line, group, outline) for line in reversed(outline.lines[max(0, index - 3) : index - 1])
+        )
+        titles[:0] = reversed(list(takewhile(bool, above)))
+    return " ".join(titles)
+
+
+def _as_title(line: Line, group: Group, outline: Outline) -> str:
     nodes = (line.element, *line.element.iterancestors())
     in_menu = any(
         node.tag in ("li", "nav", "button", "dt", "form") and outline.spans[node][1] <= group.span[0]

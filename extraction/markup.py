@@ -47,6 +47,7 @@ BLOCK_TAGS = word_set(
     p pre section summary table tbody td tfoot th thead tr ul
     """
 )
+_SUPPLIED = "data-versus-supplied"
 _CENTS_CLASS = re.compile(r"cents?\b|centavos|centimos|decimal|fraction|\bsup", re.IGNORECASE)
 _GENERIC_DOMAINS = frozenset(["io", "co", "tv", "me", "ai", "fm", "cc", "ws", "to", "ly", "gg", "eu"])
 
@@ -67,6 +68,7 @@ def parse_html(html: str) -> HtmlElement:
     """The document's root. Raises `LimitError` past the limits on size, elements or depth."""
     root = parse_within_limits(html)
     _start_body(root)
+    _supply_rows(root)
     if root.get(RENDERED) is None:
         mark_styles(root)
     _reveal_content(root)
@@ -109,6 +111,15 @@ def _start_body(root: HtmlElement) -> None:
     if strays:
         body = root.find("body")
         (etree.SubElement(root, "body") if body is None else body)[:0] = strays
+
+
+def _supply_rows(root: HtmlElement) -> None:
+    """Put a `tr` round each run of cells that has none, as browsers do."""
+    for cell in root.xpath("(//table | //thead | //tbody | //tfoot)/*[self::td or self::th]"):
+        row = cell.getprevious()
+        if row is None or row.get(_SUPPLIED) is None:
+            cell.addprevious(row := cell.makeelement("tr", {_SUPPLIED: ""}))
+        row.append(cell)
 
 
 @dataclass(frozen=True)

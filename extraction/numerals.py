@@ -176,7 +176,8 @@ def _read_bracketed(match: re.Match[str], convention: Convention) -> Number | No
     if len(numbers) != 1 or (number := numbers[0]).text != inside or inside[0] in MINUS + "+":
         return None
     certain = convention.accounting or bool(match["currency"])
-    if not certain and number.digits.isdigit() and not number.currency:
+    is_whole = re.fullmatch(r"\d+|[1-9]\d{0,2}[.,]\d{3}", number.text) and number.value % 1 == 0
+    if not certain and is_whole:
         return None  # A year or a count.
     text = match[0].strip()
     start = match[0].index(text)

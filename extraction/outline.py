@@ -22,7 +22,7 @@ _MARGINS = frozenset(["nav", "footer", "aside", "dialog", "select"])
 _NEVER_TITLES = frozenset(["td", "th", "li", "dt", "dd", "label", "button", "option"])
 _TITLE_CLASS = re.compile(r"(?i)(?:title|titulo|heading|header|encabezado|cabecera)(?![-_a-z])")
 _AMOUNT = re.compile(r"\d[.,]\d|[$€£%]|:\s*\S")
-_WORD = re.compile(r"[^\W\d_]{2}")
+_WORD = re.compile(r"[^\W\d_]{2}|[A-Z]&[A-Z]")
 
 
 @dataclass(eq=False, slots=True)

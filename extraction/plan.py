@@ -119,6 +119,7 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
     parts = clauses(prompt)
     names = [_name_terms(field, prompt) for field in fields]
     own = _align([name + _spelled_out(name, prompt) for name in names], [terms(part) for part in parts])
+    names = [name if at is None else _in_full(name, parts[at]) for name, at in zip(names, own, strict=True)]
     wants = []
     for field, name, at in zip(fields, names, own, strict=True):
         clause = "" if at is None else parts[at]
@@ -251,6 +252,14 @@ def _name_terms(field: Field, prompt: str) -> list[Term]:
     return [replace(term, capitalised=bool(term.keys & names)) for term in terms(" ".join(spelled))]
 
 
+def _in_full(name: list[Term], clause: str) -> list[Term]:
+    """A key of one word stands for the set phrase that it was cut from: `item` for "item number"."""
+    if len(name) > 1 or not name or keys(clause) & name[0].keys:
+        return name
+    phrases = (term for term in terms(clause) if " " in term.word and name[0].word in term.word.split())
+    return [replace(next(phrases, name[0]), capitalised=name[0].capitalised)]
+
+
 def _spelled_out(name: list[Term], prompt: str) -> list[Term]:
     """The words of the prompt whose initials a key uses: `iv` for "implied volatility"."""
     words = plain_words(prompt)
@@ -323,7 +332,7 @@ def _merge(cues: list[Cue]) -> tuple[Cue, ...]:
     """One cue for each meaning, at its first weight, matching every way in which it was said."""
     merged: list[Cue] = []
     for cue in cues:
-        at = next((i for i, known in enumerate(merged) if known.term.keys & cue.term.keys), None)
+        at = next((i for i, known in enumerate(merged) if _is_same(known.term, cue.term)), None)
         if at is None:
             merged.append(cue)
             continue
@@ -337,13 +346,19 @@ def _merge(cues: list[Cue]) -> tuple[Cue, ...]:
     return tuple(merged)
 
 
+def _is_same(one: Term, other: Term) -> bool:
+    """The words of one phrase in the glossary share its key, and are still two words."""
+    shared = one.keys & other.keys
+    return any(not key.startswith("~") for key in shared) or bool(shared & keys(one.word) & keys(other.word))
+
+
 def _align(names: list[list[Term]], parts: list[tuple[Term, ...]]) -> list[int | None]:
     """The clause that asks for each field: by shared words, and failing that by order."""
     own: list[int | None] = []
     for name in names:
         rarity = [1 / sum(bool(term.keys & _keys(other)) for other in names) for term in name]
         overlap = [
-            sum(r for term, r in zip(name, rarity, strict=True) if term.keys & _keys(part)) for part in parts
+            sum(r for term, r in zip(name, rarity, strict=True) if _is_in(term, part)) for part in parts
         ]
         ranked = sorted(range(len(parts)), key=lambda at: (-overlap[at], at in own))
         own.append(ranked[0] if ranked and overlap[ranked[0]] else None)
@@ -353,6 +368,10 @@ def _align(names: list[list[Term]], parts: list[tuple[Term, ...]]) -> list[int |
             before = next((at for at in own[index:] if at is not None), len(parts))
             own[index] = next((at for at in range(after + 1, before) if at not in own), None)
     return own
+
+
+def _is_in(term: Term, clause: Sequence[Term]) -> bool:
+    return any(term.keys & other.keys or term.word in other.word.split() for other in clause)
 
 
 def _keys(found: Sequence[Term]) -> frozenset[str]:

@@ -11,7 +11,8 @@ from extraction import features, shapes
 from extraction.candidate import Candidate
 from extraction.fitting import fit, identity, pool
 from extraction.plan import CLAUSE, SHARED, UNIT, Want
-from extraction.scene import HINT, Scene, closeness
+from extraction.records import Record
+from extraction.scene import CARD, HINT, OUTER, Scene, closeness
 from extraction.schema import Kind
 from extraction.words import keys, terms
 
@@ -60,6 +61,7 @@ def rank(wants: Sequence[Want], scene: Scene) -> dict[Want, list[Option]]:
     rated = {}
     for want in wants:
         entries = rate(want, pool(scene.document, want.field, want.unit), scene)
+        _weigh_missed(want, entries, scene)
         _weigh_siblings(want, entries, scene)
         rated[want] = heapq.nlargest(_SHORTLIST, entries, key=_score)
     alone = {want: _options(rated[want]) for want in wants}
@@ -72,6 +74,19 @@ def rank(wants: Sequence[Want], scene: Scene) -> dict[Want, list[Option]]:
 
 def _score(entry: Rated) -> float:
     return entry.score
+
+
+def _weigh_missed(want: Want, rated: list[Rated], scene: Scene) -> None:
+    """A word of the prompt that labels some likely value counts against the values that lack it."""
+    likely = [entry for entry in rated if not (entry.signs.get("unlikely shape") or entry.signs.get("prose"))]
+    for index, cue in enumerate(want.cues):
+        if cue.weight < SHARED or cue.is_generic or cue.term.keys & scene.subject:
+            continue
+        if any(entry.strengths[index] >= CARD for entry in likely):
+            sign = "missed name" if cue.is_name or cue.is_entity else "missed word"
+            for entry in rated:
+                if entry.strengths[index] < OUTER:
+                    entry.signs[sign] = max(entry.signs.get(sign, 0.0), cue.weight)
 
 
 def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
@@ -177,8 +192,20 @@ def _weigh_company(want: Want, entry: Rated, anchors: list[Option], others: int,
     )
     by_shape = any(entry.signs.get(sign) for sign in ("a date", "money", "names its row"))
     fits = 1.0 if by_shape else min(1.0, 0.15 + (own / HINT) ** 2)
+    if (record := scene.listed_in(entry.candidate)) and any(_chose(record, o, scene) for o in anchors):
+        entry.signs["unchosen row"] = 0.0
     entry.signs |= {"with the others": fits * min(1.2, company / max(others, 1) ** 0.5), "taken": taken}
     entry.score = features.score(entry.signs)
+
+
+def _chose(record: Record, option: Option, scene: Scene) -> bool:
+    """Whether another field's words picked this record, and so picked it for all."""
+    place = option.places[0]
+    return (
+        option.chance > 0.5
+        and not place.signs.get("unchosen row")
+        and scene.listed_in(place.candidate) is record
+    )
 
 
 def togetherness(one: Candidate, other: Candidate, scene: Scene) -> float:

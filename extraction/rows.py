@@ -11,6 +11,19 @@ from extraction.records import Cell, Group, Record, is_figure, picture_name
 from extraction.words import mentions
 
 _OVER_FIGURES = " ".join(vocabulary.CONCEPTS[name] for name in ("side:buy", "side:sell", "price"))
+_OUTCOMES = (
+    "W D L",
+    "W T L",
+    "G E P",
+    "V E D",
+    "V N P",
+    "V P S",
+    "G N P",
+    "V N D",
+    "S U N",
+    "G U V",
+    "W G V",
+)
 _SUB_ROW = re.compile(r"[•·◦▪►↳└–—-] ?\w")
 
 
@@ -64,6 +77,7 @@ def _from_table(table: tables.Table, outline: Outline) -> Group:
         table.element, table.caption, True, bool(table.header_rows), span=outline.spans[table.element]
     )
     headers = [_header(table, column) for column in range(table.width)]
+    _spell_outcomes(headers)
     if _lacks_corner(table):
         headers = [(), *headers[:-1]]
     subheading = ""
@@ -159,6 +173,14 @@ def _header(table: tables.Table, column: int) -> tuple[str, ...]:
     names = (node.get("aria-label") or node.get("title") or "" for node in element.iter("*"))
     name = next(filter(None, names), "").partition(":")[0]
     return (*texts, f"({name})") if name and name != texts[-1] and len(name) < 40 else texts
+
+
+def _spell_outcomes(headers: list[tuple[str, ...]]) -> None:
+    """One letter means nothing alone, but three in this order are matches won, drawn and lost."""
+    for at in range(len(headers) - 2):
+        if " ".join(texts[-1] if texts else "-" for texts in headers[at : at + 3]) in _OUTCOMES:
+            for column, name in enumerate(("(won)", "(drawn)", "(lost)"), at):
+                headers[column] += (name,)
 
 
 def _carry_names_down(group: Group, outline: Outline) -> None:

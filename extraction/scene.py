@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
@@ -227,6 +227,23 @@ class Scene:
         return bool(first) and all(
             term.capitalised and not term.is_known and term.keys & self.subject for term in first
         )
+
+    def is_repeated(self, candidate: Candidate) -> bool:
+        """Whether the same line stands all over the page, as a button's does."""
+        return candidate.line is not None and self._line_counts[candidate.line.text] > 2
+
+    @cached_property
+    def _line_counts(self) -> Counter[str]:
+        return Counter(line.text for line in self.outline.lines)
+
+    def singles_out(self, term: Term, record: Record) -> bool:
+        """Whether a word is somewhere in a record, and not in most of its fellows."""
+        offsets, fellows = self.offsets(term), record.group.records
+
+        def holds(span: Span) -> bool:
+            return bisect_left(offsets, span[0]) < bisect_left(offsets, span[1])
+
+        return holds(record.span) and 2 * sum(holds(r.span) for r in fellows[:30]) <= len(fellows[:30])
 
     def is_header(self, candidate: Candidate) -> bool:
         return any(start <= candidate.start < end for start, end in self._header_spans) and not candidate.key

@@ -4,9 +4,10 @@ import re
 from decimal import Decimal
 
 from extraction.candidate import Candidate
+from extraction.dates import find_dates
 from extraction.groups import is_figure
 from extraction.numerals import Number
-from extraction.plan import NAME, SELECTORS, SHARED, UNIT, Want
+from extraction.plan import BORROWED, CLAUSE, NAME, SELECTORS, SHARED, UNIT, Want
 from extraction.scene import Scene
 from extraction.schema import Kind
 from extraction.words import fold, keys, terms
@@ -31,6 +32,8 @@ _PARTICULARS = (
     "coach",
 )
 _ORDINAL = re.compile(r"\.?[ºª]|(?:st|nd|rd|th)\b")
+_PHONE = re.compile(r"\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{3}-\d{4}")
+_TIME = re.compile(r"\d\d?[:h]\d\d(?::\d\d)? ?(?:[AaPp]\.?[Mm]\.?|h|Uhr)?")
 _SCALE = re.compile(r"(?:/|\b(?:out of|de|su|sur|von)) ?$")
 _PER_UNIT = re.compile(r" ?(?:/|per |por |par |pro |al )\s?([^\W\d]+\d?)")
 
@@ -58,7 +61,12 @@ def wants_a_price(want: Want) -> bool:
         or cue.term.means("previous")
         for cue in named
     )
-    return want.asks("price", "cheap", "dear", weight=SHARED if qualifies else NAME)
+    if qualifies:
+        is_old = want.asks("deal:regular", weight=NAME)
+        return want.asks("price", "cheap", "dear", weight=BORROWED if is_old else SHARED)
+    # "What it costs by card": the key is `card`, and the clause says what is measured.
+    unmeasured = not any(cue.term.is_known and not cue.term.of_family("taxed", "means") for cue in named)
+    return want.asks("price", "cheap", "dear", weight=CLAUSE if unmeasured else NAME)
 
 
 def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
@@ -79,6 +87,12 @@ def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
         want, candidate, number, price, money
     )
     signs["money"] = float(money and bool(number.currency))
+    signs["a change"] = float(number.text[0] in "+-−▲▼" and want.asks("change"))
+    signs["in a header"] = float(scene.is_header(candidate))
+    signs["alone"] = float(candidate.line is not None and is_figure(candidate.line.text))
+    signs["its unit"] = float(
+        any(not term.keys.isdisjoint(want.firm_keys) for term in terms(candidate.suffix)[:1])
+    )
     if (
         price
         and (number.currency or "@price" in keys(candidate.hints))
@@ -108,6 +122,9 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
         odd += 2
     if not number.text.isdigit():
         return odd
+    odd += bool(before.endswith("(") and after.startswith(")") and number.value < 10 and candidate.label)
+    odd += after.startswith("+") and not want.asks("age")
+    odd += 2.0 * bool(_PHONE.search(f"{before}{number.text}{after[:8]}") and not want.asks("phone"))
     if 1900 <= number.value <= 2100:
         odd += -1.0 if want.asks("year", weight=NAME) else 0.3 if candidate.column else 1.0
     odd += bool(
@@ -185,7 +202,8 @@ def _text(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     text, zones, words = candidate.quote, scene.zones(candidate), terms(candidate.quote)
     labelled = not (zones.label | zones.column | zones.hints).isdisjoint(want.own_keys)
     asked = sum(not term.keys.isdisjoint(want.own_keys) for term in words)
-    is_label = candidate.form == "labelled" or 2 * asked > len(words) or scene.is_header(candidate)
+    echoes = 2 * asked > len(words) and zones.label.isdisjoint(want.own_keys)
+    is_label = candidate.form == "labelled" or echoes or scene.is_header(candidate)
     stands_alone = candidate.form == "inline" and (
         candidate.element.tag == "a" or bool(candidate.element.get("class"))
     )
@@ -198,11 +216,22 @@ def _text(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
         else 1.0,
         "unlikely shape": _unlike_text(want, candidate, labelled),
     }
+    signs["repeated"] = float(not (labelled or candidate.cell) and scene.is_repeated(candidate))
+    if _TIME.fullmatch(text) and want.asks("hours", "time", "sun:rise", "sun:set"):
+        signs |= {"a time": 1.0, "unlikely shape": 0.0, "fragment": 0.0}
     names = wants_a_name(want) or want.asks(*SELECTORS, weight=NAME)
     if picks_a_row(want) and not want.asks(*_PARTICULARS, weight=NAME) and (names or want.asks(*SELECTORS)):
         signs["names its row"] = scene.names_its_row(candidate) * (1.0 if names and not labelled else 0.5)
     elif names:
         signs |= _as_subject(candidate, scene, 1.0 if want.asks("name", "item", "work", weight=NAME) else 0.5)
+    if not any(cue.term.is_known for cue in want.cues if cue.weight == NAME):
+        # A key such as `hotel` or `beer` may be a kind of thing that has a name.
+        is_title = (
+            candidate.line is scene.outline.main_heading and text == candidate.line.text
+            if candidate.line
+            else False
+        )
+        signs["perhaps a name"] = float(is_title or scene.names_its_row(candidate))
     return signs
 
 
@@ -216,7 +245,7 @@ def _unlike_text(want: Want, candidate: Candidate, labelled: bool) -> float:
         unlikely += 3.0 * is_figure(text) + 0.6 * bool(
             re.search(r"^\d{1,3} [^\W\d]|[$€£] ?\d|\d ?[€%]", text)
         )
-    elif is_figure(text) and not labelled:
+    elif (is_figure(text) or (len(text) < 25 and find_dates(text))) and not labelled:
         unlikely += 1.5
     in_body = candidate.line is not None and not candidate.line.level
     return unlikely + 0.8 * (":" in text and candidate.form != "tail" and not labelled and in_body)

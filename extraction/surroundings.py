@@ -41,6 +41,11 @@ class Surroundings:
                 if candidate.number and not candidate.suffix:
                     candidate.suffix = self._unit_to_the_right(candidate, row)
             names = [name for record in ((row,) if row else records[:2]) for name in self._names_of(record)]
+            if not row and len(records) > 1:
+                # In a slide of several cards, the other cards' names are not this one's.
+                (low, high), (start, end) = records[0].group.span, records[0].span
+                if len(self._outline.lines_in((start, end))) > 2:
+                    names = [n for n in names if start <= n[0][0] < end or not low <= n[0][0] < high]
             if row and candidate.cell:
                 names = [self._on_same_line(name, candidate.cell.span, line) for name in names]
             others = (text for (start, end), text in names if not start <= candidate.start < end)

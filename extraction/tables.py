@@ -22,6 +22,7 @@ _FIGURE = re.compile(
     r"[^\w]{0,4}(?:[A-Za-z]{1,3}\W{1,2})?\d[\d\s.,'’/:-]*+(?:\W{0,2}[^\W\d]{1,5}){0,2}\W{0,3}"
 )
 _DATE = re.compile(r"\d{1,4}([/.-])\d\d?\1\d{2,4}")
+_AMOUNT = re.compile(r"\W{0,3}(?:[A-Z]{1,3}\W{0,2})?\d[\d.,]*[.,]\d\d")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[/-]\d{2,4})?")
 
 
@@ -89,7 +90,9 @@ class Table:
             return True
         if self.header_rows and any(cell.is_header for row in self.header_rows for cell in row.cells):
             return False
-        return any(_holds_blocks(cell) for row in self.rows for cell in row.cells)
+        return any(_holds_blocks(cell) for row in self.rows for cell in row.cells) or _holds_cards(
+            self.rows[0]
+        )
 
 
 def find_tables(root: HtmlElement) -> list[Table]:
@@ -141,12 +144,10 @@ _SourceRow = tuple[HtmlElement, HtmlElement, list[HtmlElement]]
 
 def _source_rows(table: HtmlElement) -> Iterator[_SourceRow]:
     """Each visible row of this table with its group and cells, through wrappers such as a stray `form`."""
-    for child in _find_own(table, ("thead", "tbody", "tfoot", "tr", "td", "th")):
-        if is_hidden(child) or child.tag in ("td", "th"):
+    for child in _find_own(table, ("thead", "tbody", "tfoot", "tr")):
+        if is_hidden(child):
             continue
         group = table if child.tag == "tr" else child
-        if group is child and (loose := list(child.iterchildren("td", "th"))):
-            yield group, child, loose  # Browsers supply the missing `tr`.
         for tr in [child] if child.tag == "tr" else _find_own(child, ("tr",)):
             if not is_hidden(tr):
                 yield group, tr, list(_find_own(tr, ("td", "th")))
@@ -232,7 +233,9 @@ def _all_header_cells(row: Row) -> bool:
 def _reads_as_header(row: Row, above: list[Row], below: list[Row]) -> bool:
     """A row of plain `td` is a header when it has words, or years, over columns of figures."""
     cells = row.distinct_cells
-    if any(_holds_blocks(cell) for cell in cells):
+    if any(_holds_blocks(cell) for cell in cells) or (
+        len(cells) > 1 and _AMOUNT.match(cells[-1].text) and not _DATE.match(cells[-1].text)
+    ):
         return False
     if above and not any(cell.colspan > 1 or cell.rowspan > 1 for cell in above[-1].distinct_cells):
         return False
@@ -293,6 +296,18 @@ def _holds_blocks(cell: Cell) -> bool:
     if cell.element is None or len(cell.element) == 0:
         return False
     return next(cell.element.iterdescendants("table", "h1", "h2", "nav", "article"), None) is not None
+
+
+def _holds_cards(row: Row) -> bool:
+    """Whether each cell is a thing of its own, with a name and a price, as in an old shop's grid."""
+    cells = [cell for cell in row.distinct_cells if cell.text]
+    return len(cells) > 1 and all(
+        cell.text.count("\n")
+        and re.search(r"[^\W\d]{4}.*\d[.,]\d\d", cell.text, re.DOTALL)
+        and cell.element is not None
+        and cell.element.find(".//a") is not None
+        for cell in cells
+    )
 
 
 def _is_year(cell: Cell) -> bool:

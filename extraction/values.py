@@ -32,6 +32,10 @@ _TRAILING_CODE = re.compile(r"(\D{2,30}?)[ #]+((?=\S*\d)[A-Za-z0-9][\w./-]{2,})"
 _PIECE = re.compile(r"(?:^|(?<= [|·•–-] ))(?:(?! [|·•–-] ).)+")
 _RAISED_DIGIT = re.compile(r"(?<=\d[.,]\d\d)[⁰¹²³⁴-⁹]+")
 _DAY_AND_MONTH = re.compile(r"(?<![\w.,$€£-])(?:[0-2]?\d|3[01]) (?P<of>de )?(?P<month>[^\W\d]{3,10})\b")
+_MONTH_AND_DAY = re.compile(
+    r"\b(?P<month>[A-Z][a-z]{2,8})\.? (?:[0-2]?\d|3[01])(?=(?:st|nd|rd|th)\b|,? at |, \d\d?:)"
+)
+_TIME_OF_DAY = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3])(?::|h)[0-5]\d(?: ?[AaPp]\.?[Mm]\b\.?)?(?![\d:])")
 _FRACTION = re.compile(r"(?<![\w.,/])(?<!\d )(?:(\d\d?) )?(?:([1357])[/⁄]([248])(?= [a-z])|([¼½¾⅛]))")
 # The 12 of "12-month rate" is part of a label.
 _NAMES_A_TERM = re.compile(r"(?i)-(?:year|yr|month|week|day|hour)\b(?!.{0,15}(?:warranty|guarantee|trial))")
@@ -57,6 +61,7 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
         found.append(candidate)
         text = text[: day.start] + "\0" * (day.end - day.start) + text[day.end :]
     text = _DAY_AND_MONTH.sub(_blank_date, text)
+    text = _MONTH_AND_DAY.sub(lambda m: "\0" * len(m[0]) if month_number(m["month"]) else m[0], text)
     for match in _FRACTION.finditer(text):
         if fraction := _read_fraction(match):
             found.append(_cut(Kind.NUMBER, fraction.value, line, *match.span(), outline))
@@ -198,6 +203,9 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
         if (code := _TRAILING_CODE.fullmatch(text, *piece.span())) and len(code[1].split()) <= 3:
             add(*code.span(2), "code", code[1].strip(":. "))
         add(*piece.span(), "piece")
+    times = [match.span() for match in _TIME_OF_DAY.finditer(text)]
+    for span, words in zip(times, inline_labels(text, times), strict=True):
+        add(*span, "inline", words.label)
     return list(found.values())
 
 

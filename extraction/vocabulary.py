@@ -24,7 +24,7 @@ CONCEPTS = {
         achat acheteur ankauf kauf geldkurs""",
     "side:sell": """sell selling sells ask sale venta vendedor vendemos vender vende venda vendita lettera
         vente vendeur verkauf briefkurs""",
-    "means:cash": """cash note banknote billete efectivo especie dinheiro contanti banconote billet espece
+    "means:cash": """cash note banknote billete efectivo especie dinheiro contanti banconote billet espece papel_moeda
         bargeld sorten""",
     "means:transfer": "transfer transferencia divisa wire tt bonifico virement uberweisung devisen",
     "official": "official oficial oficiais ufficiale ufficiali officiel officielle offiziell amtlich",
@@ -40,7 +40,7 @@ CONCEPTS = {
         sin_descuento sem_desconto prix_initial precedente""",
     "discount": """discount descuento desconto sconto remise reduction rabatt save saving ahorro ahorra dto
         risparmi off""",
-    "shipping": """shipping delivery envio despacho entrega frete portes spedizione consegna livraison versand
+    "shipping": """shipping delivery envio despacho entrega trasporto frete portes spedizione consegna livraison versand
         lieferung postage""",
     "instalment": """instalment installment finance sem_juros sin_interes cuota parcela parcelado mensualite
         mensualidad raten financiacion finanziamento""",
@@ -62,9 +62,9 @@ CONCEPTS = {
         arrecadacao arrecadado bilheteria incasso ricavi recette umsatz turnover facturacion""",
     "salary": "salary wage salario sueldo stipendio salaire gehalt lohn",
     "change": """change chg move moved variacion var variacao variazione variation veranderung anderung diff
-        difference diferencia diferenca differenza""",
+        difference diferencia diferenca differenza subio vario variou subiu caiu verandert gained""",
     "session:open": "open opening apertura abertura ouverture eroffnung",
-    "session:close": "close closing cierre fechamento fecho chiusura cloture schluss",
+    "session:close": "close closed closing cerro cierre fechamento fecho chiusura cloture schluss",
     "volume": "volume traded negociado handelsvolumen volumen vol volumi",
     "capitalisation": """cap capitalization capitalisation capitalizacion capitalizacao capitalizzazione
         market_cap market_capitalisation market_capitalization capitalizacion_bursatil marktkapitalisierung
@@ -91,7 +91,7 @@ CONCEPTS = {
         filme release song cancion track album game juego course curso show espectaculo""",
     "code": """code codigo codice cod sku ref reference referencia riferimento id identifier mpn artikelnummer
         art_nr item_number item_no part_number ticker symbol simbolo sigla iso""",
-    "barcode": "isbn ean gtin upc barcode",
+    "barcode": "isbn ean gtin upc barcode bar_code codigo_de_barras codice_a_barre code_barres strichcode",
     "brand": """brand marca marque marke manufacturer who_makes cantina bodega fabricante produttore fabricant
         hersteller maker""",
     "model": "model modelo modello modele modell",
@@ -145,15 +145,15 @@ CONCEPTS = {
     "stage:rest": "rest resting reposo descanso riposo repos ruhezeit",
     "total": """total totale totali totaux totais gesamt insgesamt overall sum suma worldwide world global
         mundial mundo mondo monde weltweit""",
-    "period:cumulative": "cumulative accumulated acumulado acumulada cumulato cumule kumuliert to_date ytd",
+    "period:cumulative": "cumulative accumulated acumulado acumulada cumulato cumule kumuliert to_date ytd cumul",
     "when:today": """today current currently actual atual attuale actuel aktuell hoy hoje oggi aujourd_hui
         heute""",
     "when:yesterday": "yesterday ayer ontem ieri hier gestern",
     "when:tomorrow": "tomorrow manana amanha domani demain morgen",
     "current": """current currently actual atual attuale actuel actuelle aktuell aktuelle aktuellen now ahora
-        agora vigente""",
+        agora vigente adesso zurzeit derzeit actuellement actualmente atualmente""",
     "record": "record recorded all_time rekord",
-    "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado
+    "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado pasada passada scorso scorsa
         former ago hace_un hace_una ha_um anno_fa il_y_a_un vor_einem last_year historical historico historica
         storico historique archive archivo""",
     "next": """next upcoming proximo proxima siguiente prossimo prossima prochain prochaine nachste nachsten
@@ -164,9 +164,9 @@ CONCEPTS = {
     "period:weekly": """weekly week semanal semana settimanale settimana hebdomadaire semaine woche
         wochentlich""",
     "period:monthly": """monthly month mo mensual mes mensal mensile mese mesi monate mensuel mensuelle mois
-        monat monatlich mom""",
+        monat monatlich mom congiunturale""",
     "period:yearly": """yearly annual anual interanual annuale annuo annua annuel annuelle jahrlich yoy
-        year_on_year ultimos_12_meses en_12_meses em_12_meses""",
+        year_on_year 52_week 52_wk 52_semanas tendenziale ultimos_12_meses en_12_meses em_12_meses""",
     "new": "new nuevo nueva novo nova nuovi nuovo nouveau nouveaux neu neue",
     # Order and size
     "first": """first primer primero primera primeiro primeira primo prima premier premiere erste ersten
@@ -230,7 +230,7 @@ CONCEPTS = {
     "chance": """chance probability probabilidad prob probabilidade probabilita probabilite wahrscheinlichkeit
         risque""",
     "dew_point": "dewpoint dew_point punto_de_rocio ponto_de_orvalho taupunkt wind_chill",
-    "scale:celsius": "celsius centigrado °_c",
+    "scale:celsius": "celsius centigrado centigradi centigrade °_c",
     "scale:fahrenheit": "fahrenheit °_f",
     "pressure": "pressure barometer barometro presion pressao pressione pression druck luftdruck",
     # Sport and games
@@ -394,6 +394,7 @@ FILLERS = """
     the their them then there these they this those tiene tienen to todas todos too tous toutes trouve trova
     tutte tutti um uma un una und une uno unos us va vai very viel viele vom von want was website welche
     welcher welches wer were what whether which who wie will wird with would y you your zu zum zur
+    about say says said er sich steht estaba estaban foram hizo fatto quant pra affiche ihn seine ihre
 """
 
 YES = "yes si sim oui ja true ✓ ✔ ✅"
@@ -419,7 +420,7 @@ ELSEWHERE = """
     similares correlati consigliati simili similaire ahnliche empfehlungen also_like also_bought also_viewed
     tambien_te te_puede_interesar otros_productos veja_tambem potrebbe aimerez upsell crosssell cross_sell
     up_sell sponsored advert publicidad cookie newsletter minicart cart basket carrito carrinho carrello
-    panier warenkorb breadcrumb comparable also_watch also_like kauften_auch kunden_kauften otros_eventos
+    panier warenkorb breadcrumb comparable also_watch also_enjoyed also_read more_from mehr_von kauften_auch kunden_kauften otros_eventos
     latest_news ultimas_noticias ultime_notizie actualites neuigkeiten tambem_viu quem_viu tambien_vieron menu
     navbar footer comment comentario sidebar
 """

@@ -7,13 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from extraction import vocabulary
+from extraction import glossary, vocabulary
 
 _TOKEN = re.compile(r"\b(?:k?m|mi|ft)2\b|[^\W\d_ºª]+|\d+|[%#°]")
 _LIST_PRICE = re.compile(
     r"list price|pre(?:cio|ço|co) (?:de )?lista|^was\W*$|was price|price was$", re.IGNORECASE
 )
 _NOUN_ENDING = re.compile(r"(?:cion|cao|zion[ei]?|tion)$")
+_PARTICIPLE = re.compile(r"(?<=\w{4})(?:ed|ing)$")
+_GERMAN_HEAD = re.compile(
+    r"preis|kurs|zins(?:satz)?|hohe|tiefe|breite|datum|termin|zeit|wert|gewicht|flache|nummer"
+)
 _ORDINALS = {"1": "@first", "2": "@second", "3": "@third"}
 _ORDINAL_MARK = re.compile(r"\.?[ºª]|(?:st|nd|rd|er|re)\b")
 _MARKS = re.compile(r"[\u0300-\u036f]")
@@ -32,7 +36,7 @@ class Term:
     word: str
     """As written, without accents or capitals."""
     keys: frozenset[str]
-    """Its stem, and each of its concepts behind an `@`."""
+    """Its stem, each of its concepts behind an `@`, and each of its meanings in the glossary behind a `~`."""
     capitalised: bool = False
 
     def means(self, *concepts: str) -> bool:
@@ -82,6 +86,7 @@ def terms(text: str) -> tuple[Term, ...]:
     tokens = list(_TOKEN.finditer(text))
     words = [fold(token[0]) for token in tokens]
     phrases, openers = _lexicon()
+    glosses = _phrase_glosses(words)
     found: list[Term] = []
     at = 0
     while at < len(words):
@@ -89,12 +94,26 @@ def terms(text: str) -> tuple[Term, ...]:
         if _singular(words[at]) in openers:
             spans = range(min(_LONGEST_PHRASE, len(words) - at), 1, -1)
             length = next((n for n in spans if _phrase(words[at : at + n]) in phrases), 1)
+        start = len(found)
         if length == 1:
             found.extend(_in_context(tokens[at], text))
         elif "@filler" not in (concepts := phrases[_phrase(words[at : at + length])]):
             found.append(Term(" ".join(words[at : at + length]), concepts, tokens[at][0][0].isupper()))
+        if at in glosses:
+            found[start:] = [replace(term, keys=term.keys | glosses[at]) for term in found[start:]]
         at += length
     return tuple(found)
+
+
+def _phrase_glosses(words: list[str]) -> dict[int, frozenset[str]]:
+    """Each word of a phrase in the glossary takes the phrase's meaning, and keeps its own."""
+    glosses: dict[int, frozenset[str]] = {}
+    for start in (at for at, word in enumerate(words[:-1]) if glossary.opens_a_phrase(word)):
+        for end in range(min(len(words), start + glossary.LONGEST_PHRASE), start + 1, -1):
+            if found := glossary.meanings(words[start:end]):
+                glosses |= dict.fromkeys(range(start, end), found)
+                break
+    return glosses
 
 
 def _in_context(token: re.Match[str], text: str) -> tuple[Term, ...]:
@@ -150,21 +169,32 @@ def _word_terms(written: str) -> tuple[Term, ...]:
         concepts = frozenset({f"@currency:{written}"})
     elif word in _FILLERS and written not in ("Sur", "Est"):
         return ()
+    own = concepts | glossary.meanings([word]) | {_stem(word)}
     if not concepts and (parts := next(_compounds(word), None)):
-        return tuple(Term(part, _concepts(part) | {_stem(part)}, capitalised) for part in parts)
-    return (Term(word, concepts | {_stem(word)}, capitalised),)
+        first, second = (_meanings(part) | {_stem(part)} for part in parts)
+        return Term(parts[0], first | own, capitalised), Term(
+            parts[1], second | glossary.meanings([word]), capitalised
+        )
+    return (Term(word, own, capitalised),)
+
+
+def _meanings(word: str) -> frozenset[str]:
+    return _concepts(word) | glossary.meanings([word])
 
 
 def _compounds(word: str) -> Iterator[tuple[str, str]]:
     """`Verkaufspreis` and `productprice` as their two known words."""
-    for cut in range(len(word) - 4, 3, -1) if len(word) > 8 else ():
-        if _concepts(word[:cut]) and _concepts(word[cut:]):
+    known = _concepts if glossary.meanings([word]) else _meanings
+    for cut in range(4, len(word) - 3) if len(word) > 7 else ():
+        if known(word[cut:]) and (known(word[:cut]) or _GERMAN_HEAD.fullmatch(word, cut)):
             yield word[:cut], word[cut:]
 
 
 def _concepts(word: str) -> frozenset[str]:
     phrases, _ = _lexicon()
     forms = (word, word.removesuffix("s"), word.removesuffix("es")) if len(word) > 3 else (word,)
+    if len(word) > 5:  # A key spells `änderung` as `aenderung`.
+        forms = (*forms, re.sub(r"(?<=[aou])e", "", word))
     return next((phrases[(form,)] for form in forms if (form,) in phrases), frozenset())
 
 
@@ -173,7 +203,7 @@ def _singular(word: str) -> str:
 
 
 def _stem(word: str) -> str:
-    word = _singular(word)
+    word = _singular(_PARTICIPLE.sub("", word))
     word = _NOUN_ENDING.sub("t", word) if len(word) > 7 else word  # operación, operazione, operation
     return (word[:-1] if len(word) > 4 and word[-1] in "aoiy" else word)[:_STEM_LENGTH]
 
@@ -205,6 +235,8 @@ def _lexicon() -> tuple[dict[Phrase, frozenset[str]], frozenset[str]]:
     for concept, names in vocabulary.CONCEPTS.items():
         for name in names.split():
             learn(name, concept)
+    for name, concept in glossary.concept_words():
+        learn(name, concept)
     for language in vocabulary.LANGUAGES:
         locale = Locale(language)
         for code in currency_codes():
