@@ -60,7 +60,7 @@ def picks_for(want: Want, sheet: Sheet, scene: Scene) -> list[Pick]:
         score -= (2.4 if rated[0].candidate.struck else 8) * (1 - len(filled) / sheet.size)
         score -= 6 * (1 - len(rated) / len(sample))
         if filled[0].kind is Kind.TEXT and not filled[0].column:
-            score -= 3 * (1 - len({cell.quote for cell in filled}) / len(filled))
+            score -= 5 * (1 - len({cell.quote for cell in filled}) / len(filled))
         picks.append(Pick(slot, score, column, rated[0]))
     return sorted(picks, key=lambda pick: -pick.score)[:5]
 
@@ -87,6 +87,8 @@ def _as_column(want: Want, entry: Rated, sheet: Sheet, scene: Scene) -> float:
     )
     words = 0.0
     for cue, part in zip(want.cues, want.shares, strict=True):
+        if cue.term.keys & features.excluded(want, candidate, scene):
+            continue
         own = part * (1.0 if cue.weight >= CLAUSE else 0.5)
         words += own * next((worth for found, worth in places if not found.isdisjoint(cue.term.keys)), 0.0)
     signs = {name: amount for name, amount in entry.signs.items() if name in _ABOUT_THE_VALUE}

@@ -71,7 +71,7 @@ def _implied_by_shape(place: Rated) -> list[str]:
         implied += shapes.THINGS
     if signs.get("the extreme"):
         implied += ["extreme:min", "extreme:max"]
-    return implied + {Kind.DATE: ["date"], Kind.NUMBER: ["rate"]}.get(candidate.kind, [])
+    return implied + {Kind.DATE: ["date", "day"], Kind.NUMBER: ["rate"]}.get(candidate.kind, [])
 
 
 def absence(want: Want, options: Sequence[Option], scene: Scene) -> float:
@@ -150,6 +150,11 @@ def about_subject(want: Want, best: Rated, scene: Scene) -> str:
         return f"{candidate.quote!r} is labelled {candidate.caption!r}, which is not what was asked for"
     if signs.get("another name"):
         return f"{candidate.caption[:60]!r} is only partly the name that was asked for"
+    missed = (cue for cue, strength in zip(want.cues, best.strengths, strict=True) if strength < OUTER)
+    if signs.get("missed name") and (
+        name := next((c for c in missed if c.is_name and c.weight >= SHARED and not c.term.is_known), None)
+    ):
+        return f"{name.term.word!r} stands beside other values, and not beside {candidate.quote!r}"
     if signs.get("marginal") and (
         signs.get("unchosen row") or (signs.get("money") and scene.is_suggestion(candidate))
     ):

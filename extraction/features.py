@@ -1,6 +1,7 @@
 """The signs that a candidate is what a field wants, and what each sign is worth in log-odds."""
 
 import math
+import re
 
 from extraction import markup, shapes
 from extraction.candidate import Candidate
@@ -10,43 +11,38 @@ from extraction.schema import Kind
 from extraction.words import Term, keys, terms
 
 Signs = dict[str, float]
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 WEIGHTS: Signs = {
     # The prompt's words
     "words": 6.5,
-    "its name": 0.0,
-    "its clause": 0.0,
-    "shared words": 0.0,
-    "lent words": 0.0,
-    "loose label": 0.0,
-    "declared": 0.0,
     "missed name": -3.0,
-    "missed word": -1.0,
-    "a change": 3.0,
-    "in a header": -3.0,
-    "alone": 0.5,
-    "its unit": 1.0,
-    "repeated": -2.0,
-    "a time": 4.0,
-    "perhaps a name": 2.0,
+    "missed word": -1.5,
+    "its unit": 1.2,
     "exact label": 1.5,
-    "stray words": -0.7,
-    "stray meaning": -1.0,
+    "stray words": -0.6,
+    "stray meaning": -0.8,
     "another name": -2.5,
     "contradiction": -4.5,
     "rival's label": -2.0,
     "another sort": -3.0,
     # The place
-    "marginal": -2.5,
+    "marginal": -3.0,
     "prose": -1.5,
-    "unchosen row": -2.5,
+    "unchosen row": -3.2,
     "default row": -1.0,
-    "stale": -2.5,
+    "in a header": -3.5,
+    "repeated": -2.0,
+    "stale": -2.0,
+    "above the title": -1.0,
     "struck": -4.0,
     "large type": 1.2,
-    "early": 0.8,
+    "early": 1.3,
     # The shape
     "unlikely shape": -2.5,
+    "alone": 0.5,
+    "a change": 3.0,
+    "a time": 4.0,
     "the price charged": 1.5,
     "the old price": 4.5,
     "money": 2.0,
@@ -57,6 +53,7 @@ WEIGHTS: Signs = {
     "main heading": 6.0,
     "in the title": 2.5,
     "names its row": 3.0,
+    "perhaps a name": 1.5,
     # Its siblings, and the other fields
     "passed over": -3.0,
     "a later twin": -0.7,
@@ -82,6 +79,10 @@ _HARMLESS = _concepts(
     "deal:offer value number total current rate price official reference item work percent date minutes"
 )
 
+_PLUS_SHIPPING = re.compile(
+    r"(?i)\b(?:zzgl|plus|m[aá]s|in[ck]l\w*|ex[ck]l\w*|free|gr[aá]tis|gratuit\w*|kostenlos\w*)\b"
+)
+
 
 def score(signs: Signs) -> float:
     return sum(WEIGHTS[name] * amount for name, amount in signs.items())
@@ -92,17 +93,6 @@ def signs_of(want: Want, candidate: Candidate, strengths: list[float], scene: Sc
     # A currency or a name that is merely nearby counts for less than other words would.
     present = (s**1.5 if cue.is_entity else s for cue, s in zip(want.cues, strengths, strict=True))
     signs = {"words": sum(share * strength for share, strength in zip(want.shares, present, strict=True))}
-    own = zones.label | zones.column | zones.row | zones.suffix
-    for name, weight in (
-        ("its name", NAME),
-        ("its clause", CLAUSE),
-        ("shared words", SHARED),
-        ("lent words", BORROWED),
-    ):
-        cues = [cue for cue in want.cues if cue.weight == weight]
-        signs[name] = sum(not cue.term.keys.isdisjoint(own) for cue in cues) / max(len(cues), 1) ** 0.5
-    signs["loose label"] = float(candidate.loose)
-    signs["declared"] = float(candidate.line is None)
     return (
         signs
         | _wording(want, candidate, zones)
@@ -118,7 +108,7 @@ def _wording(want: Want, candidate: Candidate, zones: Zones) -> Signs:
     beside = [*stray, *(term for term in terms(candidate.suffix)[:2] if term.keys.isdisjoint(want.keys))]
     own = zones.label | zones.column
     terse = candidate.line is None or len(candidate.line.text) - len(candidate.quote) < 50
-    another_sort = _is_another_sort(want, beside, zones)
+    another_sort = _is_another_sort(want, candidate, beside, zones)
     named = all(cue.term.keys & (own | zones.row | zones.suffix) for cue in want.cues if cue.weight == NAME)
     exact = named and terse and not (stray or candidate.loose or another_sort)
     return {
@@ -133,7 +123,7 @@ def _wording(want: Want, candidate: Candidate, zones: Zones) -> Signs:
     }
 
 
-def _is_another_sort(want: Want, beside: list[Term], zones: Zones) -> bool:
+def _is_another_sort(want: Want, candidate: Candidate, beside: list[Term], zones: Zones) -> bool:
     sorts = {key for term in beside for key in term.keys} | (zones.hints & _OTHER_PRICES)
     sorts |= zones.row & {"@basket:core"}
     is_price = want.asks("price", "deal:offer", weight=SHARED)
@@ -146,6 +136,8 @@ def _is_another_sort(want: Want, beside: list[Term], zones: Zones) -> bool:
         or "@period:" in want.families
     ):
         sorts.discard("@change")
+    if _PLUS_SHIPPING.search(candidate.label) or _PLUS_SHIPPING.search(candidate.suffix):
+        sorts.discard("@shipping")
     if want.asks("when:yesterday"):
         sorts.discard("@previous")
     return not (sorts & _OTHER_SORTS) <= want.keys
@@ -181,7 +173,7 @@ def contradiction(want: Want, zones: Zones, *, sections_only: bool = False) -> f
         (zones.hints, 0.5),
     ]
     places = [*([] if sections_only else places), (zones.section, 0.5)]
-    worst = 0.0
+    worst = 0.0 if sections_only else float(_is_another_year(want, zones))
     for family, (members, weight) in want.families.items():
         # A currency or country in a header is often the unit or the base, beside the row's own.
         if family in ("@currency:", "@country:") and not members.isdisjoint(
@@ -197,6 +189,14 @@ def contradiction(want: Want, zones: Zones, *, sections_only: bool = False) -> f
     return worst
 
 
+def _is_another_year(want: Want, zones: Zones) -> bool:
+    asked = {
+        key for cue in want.cues if cue.weight >= CLAUSE for key in cue.term.keys if _YEAR.fullmatch(key)
+    }
+    stated = set(filter(_YEAR.fullmatch, zones.column | zones.row)) if asked else set()
+    return bool(stated) and stated.isdisjoint(asked)
+
+
 def namesakes(want: Want, candidate: Candidate) -> frozenset[str]:
     """The keys of a proper name that the candidate's row or label shares only in part, with another name."""
     for name in want.names:
@@ -207,6 +207,13 @@ def namesakes(want: Want, candidate: Candidate) -> frozenset[str]:
             if shared and any(word.capitalised and len(word.word) > 2 for word in strays(terms(text), want)):
                 return shared
     return frozenset()
+
+
+def excluded(want: Want, candidate: Candidate, scene: Scene) -> frozenset[str]:
+    """The keys of what the prompt leaves out, where the candidate is labelled as just that."""
+    zones = scene.zones(candidate)
+    own = zones.label | zones.column | zones.suffix
+    return frozenset() if "@taxed:no" in own or own.isdisjoint(want.excluded) else want.excluded
 
 
 def row_match(want: Want, candidate: Candidate, scene: Scene) -> float:
@@ -252,6 +259,7 @@ def _place(want: Want, candidate: Candidate, zones: Zones, scene: Scene) -> Sign
         "stale": 0.0
         if want.names_a_period or candidate.kind is not Kind.NUMBER
         else scene.staleness(candidate),
+        "above the title": float(scene.is_above_title(candidate)),
         "large type": min(1.0, max(0.0, math.log2(max(markup.font_size(candidate.element), 1) / 16))),
         "early": 1 - candidate.start / len(scene.outline.text),
     }

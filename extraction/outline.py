@@ -230,7 +230,18 @@ class Outline:
         best = max(
             (line for line in self.lines if line.level and has_words(line.text)), key=merit, default=None
         )
-        return best if best and merit(best) >= 1 else None
+        if best and not set(re.findall(r"\w{3,}", best.text.casefold())).isdisjoint(
+            re.findall(r"\w+", title)
+        ):
+            return best if merit(best) >= 1 else None
+        # With no heading that has a word of the title, a plain line that repeats its start stands for one.
+        lead = re.split(r" [|–—:·-] ", title)[0]
+        plain = (
+            line
+            for line in self.lines
+            if line.text.casefold() == lead and lead != title and lead.count(" ") > 1
+        )
+        return next(plain, best if best and merit(best) >= 1 else None)
 
     @cached_property
     def _tab_names(self) -> dict[str, str]:

@@ -11,6 +11,7 @@ from extraction.dates import DateOrder, find_dates
 from extraction.fitting import Unit
 from extraction.prompts import clauses, is_unit
 from extraction.schema import Field, Kind
+from extraction.vocabulary import EXCLUSIONS
 from extraction.words import Term, currency_codes, fold, keys, mentions, plain_words, split_identifier, terms
 
 NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
@@ -61,6 +62,8 @@ class Want:
     unit: Unit
     names: tuple[tuple[Term, ...], ...]
     """Proper names of several words. To match half of one is to have found something else."""
+    excluded: frozenset[str] = frozenset()
+    """The keys of the "service fee" in "without the service fee"."""
     columns: tuple["Want", ...] = ()
 
     @cached_property
@@ -161,7 +164,9 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
         wanted = _keys([cue.term for cue in merged])
         proper = tuple(name for name in _proper_names(prompt) if all(term.keys & wanted for term in name))
         columns = make_plan(prompt, field.columns) if field.columns else ()
-        wants.append(Want(field, clause, merged, theirs - wanted, _unit(field, clause), proper, columns))
+        said = [split_identifier(field.name), clause, *(p for i, p in enumerate(parts) if i not in own)]
+        unit, excluded = _unit(field, clause), frozenset(key for text in said for key in _excluded(text))
+        wants.append(Want(field, clause, merged, theirs - wanted, unit, proper, excluded, columns))
     return tuple(wants)
 
 
@@ -216,6 +221,15 @@ def spell_dates(text: str, order: DateOrder) -> str:
     return text
 
 
+def _excluded(text: str) -> frozenset[str]:
+    words = plain_words(text)
+    at = next((at for at, word in enumerate(words) if word in EXCLUSIONS.split()), len(words))
+    # "Sin plomo" and "sin descuento" are names of their own.
+    if at == len(words) or " " in next(iter(terms(" ".join(words[at:]))), Term("", frozenset())).word:
+        return frozenset()
+    return _keys(terms(" ".join(words[at + 1 :]))[:2])
+
+
 def _proper_names(prompt: str) -> list[tuple[Term, ...]]:
     runs = (match[0] for part in clauses(prompt) for match in _NAME.finditer(part, 1))
     return [name for run in runs if len(name := terms(run)) > 1]
@@ -245,8 +259,14 @@ def _name_terms(field: Field, prompt: str) -> list[Term]:
     words = ["1" if word == "one" else word for word in split_identifier(" ".join(field.path)).split()]
     # A key such as `cad` is a currency code unless the prompt uses it as an ordinary word.
     ordinary = {word for word in plain_words(prompt) if word.upper() not in prompt} | {"top", "all"}
+    shouted = {word.lower() for word in re.findall(r"\b[A-Z]{2,4}\b", prompt)}
+    if field.kind in (Kind.INTEGER, Kind.NUMBER):
+        words = ["number" if word == "nombre" else word for word in words]  # It is French, not Spanish.
     spelled = [
-        w.upper() if w.upper() in currency_codes() and w.lower() not in ordinary else w.lower() for w in words
+        w.upper()
+        if w.lower() in shouted or (w.upper() in currency_codes() and w.lower() not in ordinary)
+        else w.lower()
+        for w in words
     ]
     names = _keys([term for term in terms(prompt)[1:] if term.capitalised and not term.is_known])
     return [replace(term, capitalised=bool(term.keys & names)) for term in terms(" ".join(spelled))]
@@ -275,6 +295,8 @@ def _cues(text: str, weight: float, prompt: str) -> list[Cue]:
     german = mentions(prompt, "und der wie ist von fur welche")
     found = []
     for index, term in enumerate(terms(text)):
+        if german and term.word == "hier":
+            continue  # "Here", and not the French "yesterday".
         opens_sentence = not index and fold(text).startswith(term.word) and not text[:2].isupper()
         # Capitals mark a name, except at the start of a sentence and on every German noun.
         word = (

@@ -2,15 +2,17 @@
 
 import heapq
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from extraction import features, shapes
 from extraction.candidate import Candidate
 from extraction.fitting import fit, identity, pool
-from extraction.plan import CLAUSE, SHARED, UNIT, Want
+from extraction.plan import CLAUSE, NAME, SHARED, UNIT, Want
 from extraction.records import Record
 from extraction.scene import CARD, HINT, OUTER, Scene, closeness
 from extraction.schema import Kind
@@ -46,12 +48,17 @@ def rate(want: Want, candidates: Sequence[Candidate], scene: Scene) -> list[Rate
     rated = []
     for candidate in candidates:
         if (value := fit(candidate, want.field, want.unit)) is not None:
-            namesakes = features.namesakes(want, candidate)
+            namesakes, excluded = (
+                features.namesakes(want, candidate),
+                features.excluded(want, candidate, scene),
+            )
             strengths = [
-                0.0 if cue.term.keys & namesakes else scene.strength(cue.term, candidate) for cue in want.cues
+                0.0 if cue.term.keys & (namesakes | excluded) else scene.strength(cue.term, candidate)
+                for cue in want.cues
             ]
             signs = features.signs_of(want, candidate, strengths, scene)
             signs["another name"] = float(bool(namesakes))
+            signs["another sort"] = max(signs["another sort"], float(bool(excluded)))
             rated.append(Rated(candidate, value, strengths, signs, features.score(signs)))
     return rated
 
@@ -59,10 +66,16 @@ def rate(want: Want, candidates: Sequence[Candidate], scene: Scene) -> list[Rate
 def rank(wants: Sequence[Want], scene: Scene) -> dict[Want, list[Option]]:
     """Each field alone, then again knowing where the others are: fields asked together stand together."""
     rated = {}
+    # In "the largest state, its area and its population" the first figure says which is largest.
+    measured = next((want for want in wants if want.field.kind is not Kind.TEXT), None)
     for want in wants:
         entries = rate(want, pool(scene.document, want.field, want.unit), scene)
         _weigh_missed(want, entries, scene)
         _weigh_siblings(want, entries, scene)
+        if want is measured or want.asks("extreme:min", "extreme:max"):
+            _weigh_extremes(want, entries, scene)
+        for entry in entries:
+            entry.score = features.score(entry.signs)
         rated[want] = heapq.nlargest(_SHORTLIST, entries, key=_score)
     alone = {want: _options(rated[want]) for want in wants}
     for want in wants:
@@ -80,7 +93,9 @@ def _weigh_missed(want: Want, rated: list[Rated], scene: Scene) -> None:
     """A word of the prompt that labels some likely value counts against the values that lack it."""
     likely = [entry for entry in rated if not (entry.signs.get("unlikely shape") or entry.signs.get("prose"))]
     for index, cue in enumerate(want.cues):
-        if cue.weight < SHARED or cue.is_generic or cue.term.keys & scene.subject:
+        if cue.weight < SHARED or cue.is_generic or cue.term.keys & (scene.subject | want.excluded):
+            continue
+        if cue.term.means("date", *shapes.THINGS):
             continue
         if any(entry.strengths[index] >= CARD for entry in likely):
             sign = "missed name" if cue.is_name or cue.is_entity else "missed word"
@@ -91,14 +106,11 @@ def _weigh_missed(want: Want, rated: list[Rated], scene: Scene) -> None:
 
 def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
     """Within one table all else is equal, so the row and the column that fit best win clearly."""
-    columns: dict[object, list[Rated]] = defaultdict(list)
     rows: dict[object, list[Rated]] = defaultdict(list)
     twins: dict[object, list[Rated]] = defaultdict(list)
     for entry in rated:
         candidate = entry.candidate
         if record := scene.listed_in(candidate):
-            role = candidate.column or (candidate.kind, bool(candidate.number and candidate.number.currency))
-            columns[record.group, role].append(entry)
             rows[record].append(entry)
         if (
             candidate.line
@@ -106,20 +118,53 @@ def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
             and (candidate.label or (candidate.row and candidate.column))
         ):
             twins[candidate.label, candidate.row, candidate.column].append(entry)
-    for siblings in columns.values():
+    for siblings in _columns(rated, scene):
         _pass_over(siblings, [_row_fit(want, entry.candidate, scene) for entry in siblings])
-        _mark_extreme(want, siblings, scene)
     for siblings in rows.values():
         _pass_over(siblings, [_column_fit(want, entry.candidate, scene) for entry in siblings])
     for siblings in twins.values():
         _weigh_twins(want, siblings, scene)
+
+
+def _columns(rated: list[Rated], scene: Scene) -> list[list[Rated]]:
+    columns: dict[object, list[Rated]] = defaultdict(list)
     for entry in rated:
-        entry.score = features.score(entry.signs)
+        candidate = entry.candidate
+        if record := scene.listed_in(candidate):
+            role = candidate.column or (candidate.kind, bool(candidate.number and candidate.number.currency))
+            columns[record.group, role].append(entry)
+    return list(columns.values())
+
+
+def _weigh_extremes(want: Want, rated: list[Rated], scene: Scene) -> None:
+    for siblings in _columns(rated, scene):
+        _mark_extreme(want, siblings, scene)
+    own_prices = [
+        entry
+        for entry in rated
+        if entry.signs.get("beside the title", 0) > 0.7
+        and entry.signs.get("money")
+        and not (
+            entry.signs["another sort"] or entry.signs["unlikely shape"] or scene.listed_in(entry.candidate)
+        )
+    ]
+    if len(own_prices) > 1 and want.asks("extreme:min") and not want.asks("extreme:min", weight=NAME):
+        lowest = min(own_prices, key=lambda entry: entry.value)
+        lowest.signs |= {"the extreme": 1.0, "contradiction": 0.0}
 
 
 def _weigh_twins(want: Want, twins: list[Rated], scene: Scene) -> None:
     """The same label under several headings: the heading that the prompt names, or failing that the first."""
     if len({entry.candidate.section for entry in twins}) < 2:
+        # Of the figures that follow one label, the first is its value, and the next a change or a share.
+        for before, entry in pairwise(twins):
+            follows = entry.candidate.start - before.candidate.end < 4 and entry.candidate.number
+            if follows and not (
+                before.candidate.struck or want.asks("change", "percent") or entry.signs.get("its unit")
+            ):
+                entry.signs["a later twin"] = 2.0 * (
+                    not re.search("lowest|highest|price", entry.candidate.hints)
+                )
         return
     # Here a unit tells too: "in dollars" beside "in pesos".
     telling = [c for c in want.cues if c.weight == UNIT or (c.weight >= SHARED and not c.is_generic)]
@@ -172,6 +217,8 @@ def _mark_extreme(want: Want, siblings: list[Rated], scene: Scene) -> None:
 def _competes(want: Want, entry: Rated, scene: Scene) -> bool:
     candidate = entry.candidate
     if not candidate.number or candidate.struck or "total" in scene.marks(candidate):
+        return False
+    if "@total" in scene.zones(candidate).row:
         return False
     return bool(candidate.column or candidate.number.currency or not shapes.wants_a_price(want))
 

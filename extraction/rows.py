@@ -24,6 +24,7 @@ _OUTCOMES = (
     "G U V",
     "W G V",
 )
+_AFTER_OUTCOMES = {"F": "goals scored", "A": "goals conceded", "P": "points"}
 _SUB_ROW = re.compile(r"[•·◦▪►↳└–—-] ?\w")
 
 
@@ -181,6 +182,10 @@ def _spell_outcomes(headers: list[tuple[str, ...]]) -> None:
         if " ".join(texts[-1] if texts else "-" for texts in headers[at : at + 3]) in _OUTCOMES:
             for column, name in enumerate(("(won)", "(drawn)", "(lost)"), at):
                 headers[column] += (name,)
+            for column, texts in enumerate(headers[at + 3 :], at + 3):
+                headers[column] += (
+                    (f"({_AFTER_OUTCOMES[texts[-1]]})",) if texts and texts[-1] in _AFTER_OUTCOMES else ()
+                )
 
 
 def _carry_names_down(group: Group, outline: Outline) -> None:

@@ -19,7 +19,7 @@ from extraction.plan import spell_dates
 from extraction.prompts import is_unit
 from extraction.schema import Kind
 from extraction.standing import ORDINALS, Standings
-from extraction.words import Term, fold, keys, mentions, terms
+from extraction.words import Term, fold, initials, keys, mentions, terms
 
 LABEL, ROW, SUFFIX, CARD, HINT, SECTION, NEAR, OUTER, PAGE = 1.0, 1.0, 0.85, 0.8, 0.7, 0.65, 0.55, 0.35, 0.2
 """What a word is worth in each place."""
@@ -90,6 +90,9 @@ class Scene:
     def _survey(self, c: Candidate) -> Zones:
         label, column, row, suffix = (self.keys(text) for text in (c.label, c.column, c.row, c.suffix))
         hints, section, phrase = keys(c.hints), self.keys(c.section), self.keys(c.phrase)
+        if c.kind is not Kind.TEXT:
+            label, column = label | initials(c.label), column | initials(c.column)
+            row = row.union(*map(initials, c.row.split(" · ")))
         units = _units(c.label) | _units(c.column)
         label, column, hints = label - units, column - units, hints | units
         if c.kind is Kind.TEXT and fold(c.label) in ("by", "de", "por", "di", "par", "von"):
@@ -180,6 +183,8 @@ class Scene:
     def strength(self, term: Term, candidate: Candidate) -> float:
         zones = self.zones(candidate)
         best = next((worth for found, worth in zones.worth if not found.isdisjoint(term.keys)), 0.0)
+        if candidate.kind is Kind.DATE and term.means("date"):
+            return max(best, HINT)  # It need not say that it is one.
         if term.of_family("deal") and not term.means("current"):
             return best if best >= HINT else 0.0  # Whether a price is old or new is said right beside it.
         if best < NEAR and "@newest" in zones.standing and term.means("latest"):
@@ -227,6 +232,12 @@ class Scene:
         return bool(first) and all(
             term.capitalised and not term.is_known and term.keys & self.subject for term in first
         )
+
+    def heads_an_earlier_column(self, candidate: Candidate) -> bool:
+        """Whether it is the date over a column of a series, and not over the latest."""
+        groups = (g for g in self.document.groups if g.span[0] <= candidate.start < g.records[0].span[0])
+        latest = [header for g in groups if g.has_headers for header in self.standings.latest_headers(g)]
+        return bool(latest) and not any(candidate.quote in header for header in latest)
 
     def is_repeated(self, candidate: Candidate) -> bool:
         """Whether the same line stands all over the page, as a button's does."""
@@ -305,6 +316,16 @@ class Scene:
             else 3 * (heading.start - candidate.end)
         )
         return (closeness(self.outline.apart(heading.start, candidate.start) // 3) + closeness(between)) / 2
+
+    def is_above_title(self, candidate: Candidate) -> bool:
+        """Whether it stands in the site's banner, well before the page's own heading."""
+        heading = self.outline.main_heading
+        return (
+            heading is not None
+            and heading.level == 1
+            and candidate.end < heading.start
+            and self.beside_title(candidate) < 0.5
+        )
 
     def leads_the_page(self, candidate: Candidate) -> bool:
         """Whether it is the first figure with decimals under the main heading, and has no label."""

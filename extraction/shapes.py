@@ -16,6 +16,7 @@ _PROPORTIONS = (
     "percent", "rate", "change", "discount", "inflation", "interest", "chance", "humidity", "unemployment",
     "tax",
 )  # fmt: skip
+_MEASURES = ("square", "area", "height", "width", "depth", "weight", "distance", "room", "temperature")
 THINGS = ("name", "item", "work", "team", "player", "city", "country", "currency")
 _PARTICULARS = (
     "code",
@@ -47,7 +48,11 @@ def signs_of(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]
         return {"beside the title": 0.5 * scene.beside_title(candidate)}
     if want.field.kind is Kind.ANY:
         return {}
-    return {"a date": 1.0, "beside the title": 0.5 * scene.beside_title(candidate)}
+    return {
+        "a date": 1.0,
+        "beside the title": 0.5 * scene.beside_title(candidate),
+        "passed over": float(not want.names_a_period and scene.heads_an_earlier_column(candidate)),
+    }
 
 
 def wants_a_price(want: Want) -> bool:
@@ -123,6 +128,7 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
     if not number.text.isdigit():
         return odd
     odd += bool(before.endswith("(") and after.startswith(")") and number.value < 10 and candidate.label)
+    odd += 1.5 * bool(re.match(r" \w+ ago\b", after) or re.search(r"\b(?:hace|il y a|vor) $", before))
     odd += after.startswith("+") and not want.asks("age")
     odd += 2.0 * bool(_PHONE.search(f"{before}{number.text}{after[:8]}") and not want.asks("phone"))
     if 1900 <= number.value <= 2100:
@@ -179,6 +185,8 @@ def _wrong_measure(want: Want, candidate: Candidate, number: Number, price: bool
             t.keys.isdisjoint(want.keys) and not t.means("unit") for t in terms(candidate.suffix)[:1]
         )
         return 2.0 * counts + (price and (number.value <= Decimal(0) or (whole and not candidate.column)))
+    if number.currency and want.asks(*_MEASURES, weight=NAME):
+        return 2.0
     if number.currency:
         counted = want.field.kind is Kind.INTEGER and not want.asks("value", "price", weight=SHARED)
         return 1.0 if want.asks("percent", "rating") else 0.5 * counted

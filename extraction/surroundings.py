@@ -185,6 +185,9 @@ class Surroundings:
         first, label, paired = bare[0], "", False
         if len(line.text) - sum(len(c.quote) for c in found if c.form != "minutes") <= 30:
             label, paired = self._outer_label(line, first)
+        elif first.cell and first.start == first.cell.span[0]:
+            label, paired = self._label_to_the_left(first), True
+            bare = bare[:1]
         numbers = [candidate for candidate in bare if candidate.number]
         headers = (label, first.column, first.row) if len(numbers) > 1 else ()
         halves = next(filter(None, (labels.parallel_labels(header, len(numbers)) for header in headers)), [])
@@ -195,8 +198,10 @@ class Surroundings:
             candidate.label, candidate.loose, candidate.phrase = half, False, label
 
     def _outer_label(self, line: Line, first: Candidate) -> tuple[str, bool]:
+        # The line before a card of several lines is the end of another card.
+        card = next((r.span for r in first.records[:1] if len(self._outline.lines_in(r.span)) > 2), None)
         label, paired = labels.neighbouring_label(
-            line, self._outline, first.cell.span if first.cell else None
+            line, self._outline, first.cell.span if first.cell else card
         )
         if not paired and (left := self._label_to_the_left(first)):
             return left, True

@@ -205,7 +205,7 @@ CONCEPTS = {
     "density": "density densidad densidade densita densite dichte",
     "room": "room bedroom bed hab habitacion dormitorio quarto camere locali chambre zimmer",
     # Food
-    "servings": """serving serves feed yield portion racion porcion comensal porcao porcoes rendimento rende
+    "servings": """serving serves makes feed yield portion racion porcion comensal porcao porcoes rendimento rende
         porzioni dosi portionen people person persona pessoa persone personne personen couvert""",
     "calories": "calorie caloria kalorien kcal energy energia energie",
     "difficulty": "difficulty dificultad dificuldade difficolta difficulte schwierigkeit",
@@ -250,7 +250,7 @@ CONCEPTS = {
     "ground:away": "away visitante fuera fora trasferta exterieur auswarts",
     "assists": "assist asistencia assistencia ast vorlagen",
     "draw": "draw drawing sorteo sorteio concurso concorso estrazione tirage ziehung",
-    "prize": "prize premio premi premiacao rateio gain gewinn quote payout lot",
+    "prize": "prize se_cobra rapporte rapportent premio premi premiacao rateio gain gewinn quote payout lot",
     "jackpot": "jackpot bote pozo acumulado acumulou rollover montepremi cagnotte",
     "winners": "winner ganhadora ganadora ganador acertante ganhador vincitori vincite gagnant gewinner",
     "hits": "acierto acerto matched richtige",
@@ -352,12 +352,12 @@ CONCEPTS = {
     "currency:EUR": "euro eur",
     "currency:AUD": "aussie aussie_dollar",
     "currency:NZD": "kiwi_dollar nz_dollar",
-    "currency:GBP": """pound sterling libra sterlina pfund gbp pound_sterling great_britain_pound uk_pound
+    "currency:GBP": """pound sterling libra sterlina sterline pfund gbp pound_sterling great_britain_pound uk_pound
         british_pound livre_sterling""",
     "currency:JPY": "yen iene jpy",
     "currency:CNY": "yuan renminbi rmb cny",
     "currency:CHF": "chf franken",
-    "currency:RUB": "ruble rouble rublo rubel",
+    "currency:RUB": "ruble rouble rublo rubli rubel",
     "currency:BRL": "real reais brl",
     "country:US": "usa eeuu ee_uu eua united_states_of_america",
     "country:GB": "uk great_britain",
@@ -394,11 +394,13 @@ FILLERS = """
     the their them then there these they this those tiene tienen to todas todos too tous toutes trouve trova
     tutte tutti um uma un una und une uno unos us va vai very viel viele vom von want was website welche
     welcher welches wer were what whether which who wie will wird with would y you your zu zum zur
+    he she got als ganze hago necesito lautet noch nesta neste ca quanta
     about say says said er sich steht estaba estaban foram hizo fatto quant pra affiche ihn seine ihre
 """
 
 YES = "yes si sim oui ja true ✓ ✔ ✅"
 NO = "no nao non nein false ✗ ✘ ✕ ❌"
+EXCLUSIONS = "without excluding excl sin sem senza sans ohne"
 NEGATIONS = "no not non nao nicht kein keine pas sin sem senza sans ohne without never"
 SOLD_OUT = """
     out_of_stock sold_out unavailable agotado agotada esgotado esgotada indisponivel esaurito esaurita epuise

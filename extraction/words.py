@@ -16,7 +16,7 @@ _LIST_PRICE = re.compile(
 _NOUN_ENDING = re.compile(r"(?:cion|cao|zion[ei]?|tion)$")
 _PARTICIPLE = re.compile(r"(?<=\w{4})(?:ed|ing)$")
 _GERMAN_HEAD = re.compile(
-    r"preis|kurs|zins(?:satz)?|hohe|tiefe|breite|datum|termin|zeit|wert|gewicht|flache|nummer"
+    r"preis|kurs|zins(?:satz)?|hohe|tiefe|breite|datum|termin|zeit|wert|gewicht|flache|nummer|wachstum"
 )
 _ORDINALS = {"1": "@first", "2": "@second", "3": "@third"}
 _ORDINAL_MARK = re.compile(r"\.?[ºª]|(?:st|nd|rd|er|re)\b")
@@ -156,6 +156,12 @@ def keys(text: str) -> frozenset[str]:
     return frozenset(key for term in terms(text) for key in term.keys)
 
 
+def initials(name: str) -> frozenset[str]:
+    """The keys of the acronyms that may stand for a name: `UI` for "Unidad Indexada"."""
+    letters = "".join(word[0] for term in terms(name) for word in term.word.split() if word not in _FILLERS)
+    return frozenset([f"^{letters}"] if 1 < len(letters) < 5 and letters.isalpha() else [])
+
+
 @lru_cache(maxsize=1 << 16)
 def _word_terms(written: str) -> tuple[Term, ...]:
     word, capitalised = fold(written), written[0].isupper()
@@ -166,10 +172,12 @@ def _word_terms(written: str) -> tuple[Term, ...]:
     concepts = _concepts(word)
     # In lower case, currency codes are mostly ordinary words: all, top, try, pen.
     if written in currency_codes():
-        concepts = frozenset({f"@currency:{written}"})
+        concepts = frozenset({f"@currency:{written}", f"~{written[:2]}"})
     elif word in _FILLERS and written not in ("Sur", "Est"):
         return ()
     own = concepts | glossary.meanings([word]) | {_stem(word)}
+    if not concepts and 1 < len(word) < 5 and written.isupper():
+        own |= {f"^{word}"}
     if not concepts and (parts := next(_compounds(word), None)):
         first, second = (_meanings(part) | {_stem(part)} for part in parts)
         return Term(parts[0], first | own, capitalised), Term(
@@ -184,10 +192,12 @@ def _meanings(word: str) -> frozenset[str]:
 
 def _compounds(word: str) -> Iterator[tuple[str, str]]:
     """`Verkaufspreis` and `productprice` as their two known words."""
-    known = _concepts if glossary.meanings([word]) else _meanings
+    is_a_word = bool(glossary.meanings([word]))
     for cut in range(4, len(word) - 3) if len(word) > 7 else ():
-        if known(word[cut:]) and (known(word[:cut]) or _GERMAN_HEAD.fullmatch(word, cut)):
-            yield word[:cut], word[cut:]
+        first, second = word[:cut], word[cut:]
+        both_known = not is_a_word and second != "list" and _meanings(first) and _meanings(second)
+        if both_known or (_GERMAN_HEAD.fullmatch(second) and _meanings(second)):
+            yield first, second
 
 
 def _concepts(word: str) -> frozenset[str]:
@@ -230,7 +240,10 @@ def _lexicon() -> tuple[dict[Phrase, frozenset[str]], frozenset[str]]:
     concepts: dict[Phrase, set[str]] = defaultdict(set)
 
     def learn(name: str, concept: str) -> None:
-        concepts[_phrase(plain_words(name))].add(f"@{concept}")
+        family, _, code = concept.partition(":")
+        # Tables of rates often name only the country, with whose letters a currency's code starts.
+        home = [f"~{code[:2]}"] if family in ("currency", "country") else []
+        concepts[_phrase(plain_words(name))].update([f"@{concept}", *home])
 
     for concept, names in vocabulary.CONCEPTS.items():
         for name in names.split():
