@@ -7,6 +7,7 @@ its `ambiguity`. Only whole dates are found, since a missing year would have to 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -117,13 +118,19 @@ def infer_order(
         if (day_first := _day_first_in(locale)) is not None:
             return DateOrder(day_first, locale, "locale")
     language = locale or language or (within.language if within else None)
-    proofs = set()
+    proofs: set[bool] = set()
+    runs: dict[tuple[bool, date], set[date]] = defaultdict(set)
     for text in [texts] if isinstance(texts, str) else texts:
         for match in _YEAR_LAST.finditer(text):
             day_month, month_day = _readings(match)
             # `25.12.2024` is day first everywhere, so it says nothing about dates with slashes.
             if (day_month is None) != (month_day is None) and "." not in match[2]:
                 proofs.add(month_day is None)
+            elif day_month and month_day:
+                for day_first, day in ((True, day_month), (False, month_day)):
+                    runs[day_first, day.replace(day=1)].add(day)
+    # Four days of one month are likelier than the same day of four months, unless that day is the first.
+    proofs = proofs or {first for (first, month), days in runs.items() if len(days) > 3 and month.month > 1}
     if len(proofs) == 2:
         return DateOrder(None, language, "conflict")
     if proofs:

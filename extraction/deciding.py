@@ -9,7 +9,7 @@ from extraction import doubts
 from extraction.lists import ListOption
 from extraction.plan import NAME, SHARED, Want
 from extraction.ranking import Option
-from extraction.scene import Scene
+from extraction.scene import HINT, Scene
 from extraction.shapes import wants_a_price
 
 BAR = 0.8
@@ -56,11 +56,21 @@ def decide(
         twin = next(
             (other for other in verdicts if other is not want and _same_place(verdict, verdicts[other])), None
         )
-        if twin and not verdict.doubt:
+        if twin and _naming(want, verdict) < min(HINT, _naming(twin, verdicts[twin])):
+            doubt = f"the only value that fits it is that of {twin.field.name}"
+            others = ((verdict.option, verdict.confidence), *verdict.others) if verdict.option else ()
+            verdicts[want] = Verdict(None, doubts.PERHAPS_ABSENT, doubt, others[:_ALTERNATIVES])
+        elif twin and not verdict.doubt:
             verdicts[want] = replace(verdict, doubt=f"the same text was read as {twin.field.name} too")
         elif not verdict.doubt and (charged := _undercut(want, verdicts)):
             verdicts[want] = replace(verdict, doubt=f"it is no higher than {charged.field.name}")
     return verdicts
+
+
+def _naming(want: Want, verdict: Verdict) -> float:
+    """How plainly the page gives the chosen value every word of the field's name."""
+    strengths = zip(want.cues, verdict.option.best.strengths if verdict.option else (), strict=False)
+    return min((strength for cue, strength in strengths if cue.weight == NAME), default=0.0)
 
 
 def _undercut(want: Want, verdicts: Mapping[Want, Verdict]) -> Want | None:

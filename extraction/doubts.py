@@ -150,11 +150,8 @@ def about_subject(want: Want, best: Rated, scene: Scene) -> str:
         return f"{candidate.quote!r} is labelled {candidate.caption!r}, which is not what was asked for"
     if signs.get("another name"):
         return f"{candidate.caption[:60]!r} is only partly the name that was asked for"
-    missed = (cue for cue, strength in zip(want.cues, best.strengths, strict=True) if strength < OUTER)
-    if signs.get("missed name") and (
-        name := next((c for c in missed if c.is_name and c.weight >= SHARED and not c.term.is_known), None)
-    ):
-        return f"{name.term.word!r} stands beside other values, and not beside {candidate.quote!r}"
+    if word := _missed_name(want, best) or _missed_header(want, best, scene):
+        return f"{word!r} stands beside other values, and not beside {candidate.quote!r}"
     if signs.get("marginal") and (
         signs.get("unchosen row") or (signs.get("money") and scene.is_suggestion(candidate))
     ):
@@ -173,6 +170,27 @@ def about_subject(want: Want, best: Rated, scene: Scene) -> str:
         ):
             return f"{cue.term.word!r} is nowhere near {candidate.quote!r}"
     return ""
+
+
+def _missed_name(want: Want, best: Rated) -> str:
+    """A name that the page gives to something else. One from another clause must be in the same list."""
+    least = SHARED if best.signs.get("passed over") else CLAUSE
+    missed = (cue for cue, strength in zip(want.cues, best.strengths, strict=True) if strength < OUTER)
+    names = (cue.term.word for cue in missed if cue.is_name and cue.weight >= least and not cue.term.is_known and len(cue.term.word) > 2)
+    return next(names, "") if best.signs.get("missed name") else ""
+
+
+def _missed_header(want: Want, best: Rated, scene: Scene) -> str:
+    """A kind, such as "cash", that heads another column: the cell that was meant may be empty."""
+    record = scene.listed_in(best.candidate)
+    if record is None or best.candidate.kind is not Kind.NUMBER:
+        return ""
+    headers = scene.keys(" ".join({cell.header for row in record.group.records[:5] for cell in row.cells}))
+    missed = (cue for cue, strength in zip(want.cues, best.strengths, strict=True) if strength < HINT)
+    kinds = (
+        cue.term for cue in missed if cue.weight >= SHARED and cue.term.of_family("means", "side", "taxed")
+    )
+    return next((term.word for term in kinds if term.keys & headers), "")
 
 
 def _about_figure(want: Want, best: Rated) -> str:

@@ -8,9 +8,10 @@ from extraction.features import strays
 from extraction.fitting import within_limits
 from extraction.groups import node_name
 from extraction.lists import ListOption, is_a_draw, relevance
-from extraction.plan import NAME, SHARED, Want
+from extraction.plan import CLAUSE, NAME, SHARED, Want
 from extraction.scene import OUTER, PAGE, Scene
 from extraction.schema import Field
+from extraction.shapes import THINGS
 from extraction.sheets import Row
 from extraction.words import keys, mentions, terms
 
@@ -36,6 +37,7 @@ def about_list(want: Want, option: ListOption, scene: Scene, prompt: str) -> str
         or about_rows(want.field, option.rows)
         or about_gaps(option.rows, scene)
         or _about_subject(want, option, scene)
+        or _about_another_list(want, option, scene)
     )
 
 
@@ -112,6 +114,24 @@ def _about_subject(want: Want, option: ListOption, scene: Scene) -> str:
     ) and not scene.is_marginal(first)
     counted = option.selection.count == option.sheet.size or is_a_draw(want, option.cells)
     return "" if strongest >= OUTER or titled or counted else "nothing near the list says that it is the one"
+
+
+def _about_another_list(want: Want, option: ListOption, scene: Scene) -> str:
+    """The prompt's subject is on the page, but nowhere in or near this list."""
+    columns = frozenset(key for column in want.columns for key in column.own_keys)
+    subject = [
+        cue.term
+        for cue in want.cues
+        if cue.weight >= CLAUSE
+        and not (cue.is_generic or cue.term.keys & columns or cue.term.means("price", *THINGS))
+    ]
+    first, (start, end) = option.cells[0], (option.cells[0].start, option.cells[-1].end)
+    found = any(
+        relevance(term, first, scene) >= PAGE or any(start <= at <= end for at in scene.offsets(term))
+        for term in subject
+    )
+    elsewhere = next((term.word for term in subject if scene.offsets(term)), "")
+    return f"{elsewhere!r} is on the page, but not near this list" if elsewhere and not found else ""
 
 
 def _skipped_value(rows: Sequence[Row], scene: Scene) -> str:

@@ -177,6 +177,7 @@ def _fitness(want: Want, sheet: Sheet, firsts: list[Candidate], scene: Scene) ->
         + 5.0 * members
         - 1.5 * (sheet.layout == "columns")
         - 3.0 * _is_nested(want, sheet, firsts[0])
+        - 6.0 * (sheet.size <= 4 and any(_is_in_a_longer_list(first, sheet, scene) for first in firsts))
     )
 
 
@@ -188,6 +189,17 @@ def _is_nested(want: Want, sheet: Sheet, first: Candidate) -> bool:
     nodes = (first.element, *first.element.iterancestors())
     inside = itertools.takewhile(lambda node: node is not record.group.element, nodes)
     return any(node.tag in ("ul", "ol") for node in inside)
+
+
+def _is_in_a_longer_list(first: Candidate, sheet: Sheet, scene: Scene) -> bool:
+    """Whether the sheet's records are only the boxes or slides round the real lists."""
+    if not any(record in sheet.records for record in first.records):
+        return False
+    inner = [r.group for r in itertools.takewhile(lambda r: r not in sheet.records, first.records)]
+    return first.kind is not Kind.TEXT and any(
+        len(group.records) >= max(2, sheet.size) and (group.is_grid or scene.is_listing(group))
+        for group in inner
+    )
 
 
 def relevance(term: Term, first: Candidate, scene: Scene) -> float:

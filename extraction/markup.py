@@ -157,6 +157,8 @@ def lay_out(element: HtmlElement) -> Layout:
             if stack:
                 writer.write(parent.tail, stack[-1][0])
         elif is_hidden(child):
+            if child.tag == "span" and child.text in (",", ".") and writer.last[-1:].isdigit():
+                writer.write(child.text, parent)  # Only screen readers get the mark before small cents.
             writer.write(child.tail, parent)
         elif is_footnote(child):
             writer.apart = True

@@ -273,11 +273,12 @@ def _name_terms(field: Field, prompt: str) -> list[Term]:
 
 
 def _in_full(name: list[Term], clause: str) -> list[Term]:
-    """A key of one word stands for the set phrase that it was cut from: `item` for "item number"."""
-    if len(name) > 1 or not name or keys(clause) & name[0].keys:
+    """A key stands for the set phrase that it was cut from: `item` for "item number"."""
+    if not name or any(keys(clause) & term.keys for term in name):
         return name
-    phrases = (term for term in terms(clause) if " " in term.word and name[0].word in term.word.split())
-    return [replace(next(phrases, name[0]), capitalised=name[0].capitalised)]
+    words = {term.word for term in name}
+    phrase = next((term for term in terms(clause) if words <= set(term.word.split())), None)
+    return [replace(phrase, capitalised=name[0].capitalised)] if phrase else name
 
 
 def _spelled_out(name: list[Term], prompt: str) -> list[Term]:

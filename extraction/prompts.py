@@ -10,7 +10,9 @@ from extraction.schema import MAX_FIELDS, Field, Kind, SchemaError
 from extraction.vocabulary import COUNTS
 from extraction.words import Term, fold, mentions, terms
 
-_BREAK = re.compile(r"[,:](?!\d)|[;?!¿¡\n…]|\.(?:\s|\.|$)|\s(?:and|y|e|ed|et|und|sowie|&|/)\s")
+_BREAK = re.compile(
+    r"[,:](?!\d)|[;?!¿¡\n…]|\.(?:\s|\.|$)|\s(?:and|y|e|ed|et|und|sowie|dan|og|och|oraz|&|/)\s"
+)
 _ASIDE = re.compile(r"\([^()]*\)")
 _CODE = re.compile(r"\(\s*([A-Z][A-Z0-9]{1,5})\s*\)")
 _WITH = re.compile(r"\s(?:with|con|com|avec|mit|samt)\s|:", re.IGNORECASE)

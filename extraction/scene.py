@@ -7,12 +7,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from statistics import fmean
 
 from extraction import vocabulary
 from extraction.candidate import Candidate
 from extraction.document import Document
-from extraction.groups import Group, Record
+from extraction.groups import Group, Record, is_figure
 from extraction.labels import can_label
 from extraction.outline import Span, has_words
 from extraction.plan import spell_dates
@@ -159,6 +160,8 @@ class Scene:
             and any(r.span[0] <= heading.start < r.span[1] for r in group.records)
         ):
             return False  # These are the columns of the page's layout.
+        if all(self._is_run_of_pairs(record) for record in records):
+            return False
         if "dated" in self.standings.of_record(records[0]):
             return True
         figures = [
@@ -178,6 +181,15 @@ class Scene:
             min(map(len, figures)) >= 2
             or (priced and (lines > 2 or linked))
             or (lines > 2 and len(records) > 2 and linked)
+        )
+
+    def _is_run_of_pairs(self, row: Record) -> bool:
+        """A fact sheet often sets two labels, each with its value, in one row."""
+        texts = [self.outline.text_of(cell.span) for cell in row.cells]
+        return (
+            len(texts) in (4, 6)
+            and all(has_words(text) and not is_figure(text) for text in texts[::2])
+            and is_figure(texts[3])
         )
 
     def strength(self, term: Term, candidate: Candidate) -> float:
@@ -273,10 +285,13 @@ class Scene:
     def is_suggestion(self, candidate: Candidate) -> bool:
         """Whether it stands under a heading such as "Related products"."""
         main = self.outline.main_heading
-        titles = (
-            *(candidate.line.headings[:2] if candidate.line else ()),
-            *(r.group.caption for r in candidate.records),
+        if main and candidate.line is main:
+            return False
+        # A heading over the page's own heading does not make the page a suggestion.
+        headings = takewhile(
+            lambda text: not main or text != main.text, candidate.line.headings[:2] if candidate.line else ()
         )
+        titles = (*headings, *(r.group.caption for r in candidate.records))
         return any(_is_elsewhere(title) for title in titles if not main or title != main.text)
 
     @cached_property

@@ -70,7 +70,11 @@ def wants_a_price(want: Want) -> bool:
         is_old = want.asks("deal:regular", weight=NAME)
         return want.asks("price", "cheap", "dear", weight=BORROWED if is_old else SHARED)
     # "What it costs by card": the key is `card`, and the clause says what is measured.
-    unmeasured = not any(cue.term.is_known and not cue.term.of_family("taxed", "means") for cue in named)
+    unmeasured = not any(
+        cue.term.is_known
+        and not (cue.term.of_family("taxed", "means", "period") or cue.term.means("year", "grams"))
+        for cue in named
+    )
     return want.asks("price", "cheap", "dear", weight=CLAUSE if unmeasured else NAME)
 
 
@@ -93,6 +97,10 @@ def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     )
     signs["money"] = float(money and bool(number.currency))
     signs["a change"] = float(number.text[0] in "+-−▲▼" and want.asks("change"))
+    # The 2 of "2 years: $50" is how the prompt names the value.
+    signs["a label itself"] = float(
+        number.text in want.firm_keys and bool(candidate.suffix) and candidate.suffix.split()[0].isalpha()
+    )
     signs["in a header"] = float(scene.is_header(candidate))
     signs["alone"] = float(candidate.line is not None and is_figure(candidate.line.text))
     signs["its unit"] = float(

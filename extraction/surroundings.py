@@ -192,6 +192,13 @@ class Surroundings:
         headers = (label, first.column, first.row) if len(numbers) > 1 else ()
         halves = next(filter(None, (labels.parallel_labels(header, len(numbers)) for header in headers)), [])
         for candidate in bare:
+            if (
+                paired
+                and candidate.cell
+                and candidate.cell.column > 2
+                and label == self._label_to_the_left(first)
+            ):
+                candidate.row = ""  # The row's first cell labels its own value, and not this one.
             if label and (paired or not re.search(r"[^\W\d]{5}", candidate.suffix)):
                 candidate.label, candidate.loose = f"{label} {candidate.label}".strip(), not paired
         for candidate, half in zip(numbers, halves, strict=False):

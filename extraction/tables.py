@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,6 +23,7 @@ _FIGURE = re.compile(
 )
 _DATE = re.compile(r"\d{1,4}([/.-])\d\d?\1\d{2,4}")
 _AMOUNT = re.compile(r"\W{0,3}(?:[A-Z]{1,3}\W{0,2})?\d[\d.,]*[.,]\d\d")
+_CARD = re.compile(r"[^\W\d]{4}.*\n(?s:.*)(?:[$€£] ?\d|\d[.,]\d\d)")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[/-]\d{2,4})?")
 
 
@@ -90,9 +91,7 @@ class Table:
             return True
         if self.header_rows and any(cell.is_header for row in self.header_rows for cell in row.cells):
             return False
-        return any(_holds_blocks(cell) for row in self.rows for cell in row.cells) or _holds_cards(
-            self.rows[0]
-        )
+        return any(_holds_blocks(cell) for row in self.rows for cell in row.cells) or _holds_cards(self.rows)
 
 
 def find_tables(root: HtmlElement) -> list[Table]:
@@ -298,16 +297,11 @@ def _holds_blocks(cell: Cell) -> bool:
     return next(cell.element.iterdescendants("table", "h1", "h2", "nav", "article"), None) is not None
 
 
-def _holds_cards(row: Row) -> bool:
+def _holds_cards(rows: Sequence[Row]) -> bool:
     """Whether each cell is a thing of its own, with a name and a price, as in an old shop's grid."""
-    cells = [cell for cell in row.distinct_cells if cell.text]
-    return len(cells) > 1 and all(
-        cell.text.count("\n")
-        and re.search(r"[^\W\d]{4}.*\d[.,]\d\d", cell.text, re.DOTALL)
-        and cell.element is not None
-        and cell.element.find(".//a") is not None
-        for cell in cells
-    )
+    cells = [cell for row in rows[:3] for cell in row.distinct_cells if cell.text]
+    linked = all(cell.element is not None and cell.element.find(".//a") is not None for cell in cells)
+    return len(cells) > 1 and linked and all(_CARD.search(cell.text[:600]) for cell in cells)
 
 
 def _is_year(cell: Cell) -> bool:

@@ -9,11 +9,11 @@ LANGUAGES = ("en", "es", "pt", "it", "fr", "de")
 
 CONCEPTS = {
     "filler": """return_the return_all return_only how_high how_big how_large wie_hoch wie_gross come_out
-        y_a_t_il find_out as_well_as a_cuanto_esta tal_como mes_de month_of mois_de mese_di""",
+        track_the watch_the monitor_the check_the y_a_t_il find_out as_well_as a_cuanto_esta tal_como mes_de month_of mois_de mese_di""",
     # Money
     "price": """price precio preco prezzo prezzi prix preis preise cost costs cuesta cuestan costo coste custa
         custo costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is vale
-        valen worth quanto_e""",
+        valen worth quanto_e cena cene pris""",
     "cheap": "cheapest barato barata gunstigste moins_cher meno_caro",
     "dear": "most_expensive mas_caro mas_cara mais_caro piu_caro plus_cher teuerste",
     "rate": """rate tasa taxa tasso tassi taux kurs kurse cotizacion cotacao cotacoes quotazione quotazioni
@@ -33,7 +33,7 @@ CONCEPTS = {
     "deal:offer": """offer oferta offerta offre angebot sale special rebajado rebaja promo promocion
         promocional promotion promozione discounted scontato solde reduit reduced reduziert aktion deal ahora
         now agora ora jetzt maintenant final finale current actual atual attuale actuel aktuell aktueller""",
-    "deal:regular": """normal regular standard estandar normale normaler original originale originario old was
+    "deal:regular": """normal regular reg standard estandar normale normaler original originale originario old was
         antes anterior antigo antiguo vecchio previous costaba custava preconise recommended_retail
         recomendado consigliato conseille list lista listino rrp msrp uvp habitual habituel ancien avant statt
         vorher alter_preis tachado barre before pricedown strike crossed compare usual pieno full_price
@@ -62,7 +62,7 @@ CONCEPTS = {
         arrecadacao arrecadado bilheteria incasso ricavi recette umsatz turnover facturacion""",
     "salary": "salary wage salario sueldo stipendio salaire gehalt lohn",
     "change": """change chg move moved variacion var variacao variazione variation veranderung anderung diff
-        difference diferencia diferenca differenza subio vario variou subiu caiu verandert gained""",
+        difference diferencia diferenca differenza subio vario variou subiu caiu verandert""",
     "session:open": "open opening apertura abertura ouverture eroffnung",
     "session:close": "close closed closing cerro cierre fechamento fecho chiusura cloture schluss",
     "volume": "volume traded negociado handelsvolumen volumen vol volumi",
@@ -90,7 +90,8 @@ CONCEPTS = {
         prato piatto event evento evenement veranstaltung book libro livro livre buch movie film pelicula
         filme release song cancion track album game juego course curso show espectaculo""",
     "code": """code codigo codice cod sku ref reference referencia riferimento id identifier mpn artikelnummer
-        art_nr item_number item_no part_number ticker symbol simbolo sigla iso""",
+        art_nr product_number catalog_number catalogue_number stock_number numero_de_producto numero_de_articulo
+        item_number item_no part_number ticker symbol simbolo sigla iso""",
     "barcode": "isbn ean gtin upc barcode bar_code codigo_de_barras codice_a_barre code_barres strichcode",
     "brand": """brand marca marque marke manufacturer who_makes cantina bodega fabricante produttore fabricant
         hersteller maker""",
@@ -166,7 +167,7 @@ CONCEPTS = {
     "period:monthly": """monthly month mo mensual mes mensal mensile mese mesi monate mensuel mensuelle mois
         monat monatlich mom congiunturale""",
     "period:yearly": """yearly annual anual interanual annuale annuo annua annuel annuelle jahrlich yoy
-        year_on_year 52_week 52_wk 52_semanas tendenziale ultimos_12_meses en_12_meses em_12_meses""",
+        year_on_year tendenziale ultimos_12_meses en_12_meses em_12_meses""",
     "new": "new nuevo nueva novo nova nuovi nuovo nouveau nouveaux neu neue",
     # Order and size
     "first": """first primer primero primera primeiro primeira primo prima premier premiere erste ersten
@@ -176,7 +177,7 @@ CONCEPTS = {
     "third": "third tercer tercero tercera terceiro terceira terzo terza troisieme dritte dritten dritter",
     "last": """last bottom colista lanterna ultimo ultima ultimi dernier derniere letzte letzten letzter
         letztes""",
-    "latest": "latest most_recent newest recent reciente recente neueste neuesten neuester jungste",
+    "latest": "latest most_recent newest recent reciente recente neueste neuesten neuester jungste zuletzt",
     "rank": "rank ranking position pos posicion puesto posicao posizione rang platz classement #",
     "extreme:min": """min minimum minimo minima minime minimal minimale tmin lo low lowest fewest gunstigste
         moins_cher meno_caro economico menor minore tiefst tief mas_bajo mas_baja mais_baixo piu_basso
@@ -187,7 +188,7 @@ CONCEPTS = {
         largest biggest""",
     "extreme:mean": """average avg mean mid middle promedio medio media moyen moyenne durchschnitt mittel
         mittelkurs""",
-    "number": "number numero nummer num no nr nro n count cantidad quantidade quantita anzahl quantity qty",
+    "number": "number numero nummer num no nr nro n # count cantidad quantidade quantita anzahl quantity qty",
     "height": """height tall altura estatura mide altezza hauteur taille grosse hohe altitude altitud
         elevation""",
     "grams": "g gr gram gramo grama grammi gramme gramm",
@@ -394,6 +395,7 @@ FILLERS = """
     the their them then there these they this those tiene tienen to todas todos too tous toutes trouve trova
     tutte tutti um uma un una und une uno unos us va vai very viel viele vom von want was website welche
     welcher welches wer were what whether which who wie will wird with would y you your zu zum zur
+    dan dari berapa untuk og och hvad podaj jaka jest je het wat
     he she got als ganze hago necesito lautet noch nesta neste ca quanta
     about say says said er sich steht estaba estaban foram hizo fatto quant pra affiche ihn seine ihre
 """
@@ -419,7 +421,7 @@ ORDERS = (
 # Headings and class names of the parts of a page that are about something else.
 ELSEWHERE = """
     related similar recommended recommendation relacionado relacionada recomendado recomendada recomendamos
-    similares correlati consigliati simili similaire ahnliche empfehlungen also_like also_bought also_viewed
+    similares podobne gerelateerde correlati consigliati simili similaire ahnliche empfehlungen also_like also_bought also_viewed
     tambien_te te_puede_interesar otros_productos veja_tambem potrebbe aimerez upsell crosssell cross_sell
     up_sell sponsored advert publicidad cookie newsletter minicart cart basket carrito carrinho carrello
     panier warenkorb breadcrumb comparable also_watch also_enjoyed also_read more_from mehr_von kauften_auch kunden_kauften otros_eventos

@@ -10,6 +10,8 @@ from functools import cache, lru_cache
 from extraction import glossary, vocabulary
 
 _TOKEN = re.compile(r"\b(?:k?m|mi|ft)2\b|[^\W\d_ºª]+|\d+|[%#°]")
+_TERM = re.compile(rf"(?<![\d.,])\d+[.,]\d\d?(?![.,]?\d)|{_TOKEN.pattern}")
+"""The 5 of "0.5 g" is not a term of its own."""
 _LIST_PRICE = re.compile(
     r"list price|pre(?:cio|ço|co) (?:de )?lista|^was\W*$|was price|price was$", re.IGNORECASE
 )
@@ -44,7 +46,7 @@ class Term:
 
     @property
     def is_number(self) -> bool:
-        return any(map(str.isdigit, self.keys))
+        return any(key[0].isdigit() for key in self.keys)
 
     @property
     def is_known(self) -> bool:
@@ -83,7 +85,7 @@ def _pattern(phrases: str) -> re.Pattern[str]:
 @lru_cache(maxsize=1 << 16)
 def terms(text: str) -> tuple[Term, ...]:
     text = unicodedata.normalize("NFC", text)
-    tokens = list(_TOKEN.finditer(text))
+    tokens = list(_TERM.finditer(text))
     words = [fold(token[0]) for token in tokens]
     phrases, openers = _lexicon()
     glosses = _phrase_glosses(words)
@@ -167,6 +169,8 @@ def _word_terms(written: str) -> tuple[Term, ...]:
     word, capitalised = fold(written), written[0].isupper()
     if word.isdigit():
         return (Term(word, frozenset({word.lstrip("0") or "0"})),)
+    if word[0].isdigit():
+        return (Term(word, frozenset({re.sub(r"\.?0*$", "", word.replace(",", ".")) or "0"})),)
     if word in vocabulary.COUNTS and word not in _FILLERS:
         return (Term(word, frozenset({str(vocabulary.COUNTS[word])})),)
     concepts = _concepts(word)
@@ -195,7 +199,7 @@ def _compounds(word: str) -> Iterator[tuple[str, str]]:
     is_a_word = bool(glossary.meanings([word]))
     for cut in range(4, len(word) - 3) if len(word) > 7 else ():
         first, second = word[:cut], word[cut:]
-        both_known = not is_a_word and second != "list" and _meanings(first) and _meanings(second)
+        both_known = not is_a_word and second != "list" and _meanings(first) and _concepts(second)
         if both_known or (_GERMAN_HEAD.fullmatch(second) and _meanings(second)):
             yield first, second
 
