@@ -1,16 +1,19 @@
 """What an amount's looks say about it: that it is an old price, or a fall shown by an arrow."""
 
 import re
+from collections import defaultdict
 
 from extraction import vocabulary
 from extraction.candidate import Candidate
 from extraction.outline import Outline
+from extraction.records import Record
 from extraction.words import mentions
 
 _DOWN = "▼▾▽↓⬇↘🔻"
 _DEGREES = re.compile(r" ?(?:[°º]|grad|degree)")
 _BELOW_ZERO = re.compile(r" ?\S+ (?:bajo cero|below zero|negativos)")
 _FALLS = "down negative neg minus decrease decline loss fall falling baja bajada negativo negativa"
+_ENDS = f"{vocabulary.CONCEPTS['extreme:min']} {vocabulary.CONCEPTS['extreme:max']}"
 _USUAL = re.compile(r"(?i)\b(?:regular|normal|standard)\b")
 _FORMER = "old_price price_old was_price price_was previous_price dashed crossed strike tachado barre"
 _PERIOD_AND_PERCENT = re.compile(r"(?i)\b\d{1,2} ?[hdwmy]\b|\bytd\b|^%$|\+/-")
@@ -50,12 +53,37 @@ def read_loose_minus(candidate: Candidate, outline: Outline) -> None:
         candidate.negate()
 
 
+def mark_low_and_high(numbers: list[Candidate], outline: Outline) -> None:
+    """The two bare temperatures of a day's card are its low and its high."""
+    cards: dict[Record, list[Candidate]] = defaultdict(list)
+    for candidate in numbers:
+        if (
+            _DEGREES.match(outline.text, candidate.end)
+            and not candidate.column
+            and (candidate.loose or not candidate.label)
+        ):
+            for record in candidate.records[:1]:
+                cards[record].append(candidate)
+    for pair in cards.values():
+        if (
+            len(pair) == 2
+            and pair[0].suffix == pair[1].suffix
+            and not any(mentions(c.hints, _ENDS) for c in pair)
+        ):
+            low, high = sorted(pair, key=lambda candidate: candidate.value)
+            low.hints, high.hints = f"{low.hints} lowest", f"{high.hints} highest"
+
+
 def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:
     """Of two prices side by side, one that is struck or called so is the old price; the lower, the offer."""
     for at, old in enumerate(numbers):
         if old.number is None or not (old.struck or old.number.currency):
             continue
         beside = [new for new in numbers[max(0, at - 2) : at + 3] if _could_reduce(old, new)]
+        card = next(
+            (r.span for r in old.records if len(outline.lines_in(r.span)) > 2), (0, len(outline.text))
+        )
+        beside = [new for new in beside if card[0] <= new.start < card[1]]
         if old.struck:
             old.hints += " original price"
         if not beside:

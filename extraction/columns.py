@@ -138,7 +138,12 @@ def _core(candidate: Candidate, scene: Scene) -> Span | None:
         start, end = outline.spans[element]
         rest = outline.text[line.start : start] + outline.text[end : line.end]
         inside = line.start <= start and end <= line.end and 1 < len(rest) < 12
-        if inside and _LOWER_CASE.search(outline.text, start, end) and not _LOWER_CASE.search(rest):
+        if (
+            inside
+            and outline.text[start] != "("
+            and _LOWER_CASE.search(outline.text, start, end)
+            and not _LOWER_CASE.search(rest)
+        ):
             return start, end
     return None
 

@@ -112,7 +112,7 @@ def _verdict(
     if (
         not certainty
         and nothing > weighed[0][1]
-        and weighed[0][1] < 0.2
+        and weighed[0][1] < 0.1
         and votes.get(weighed[0][0], 0) < 0.5
     ):
         certainty = min(nothing, doubts.PERHAPS_ABSENT)
@@ -137,7 +137,14 @@ def _weigh(
     want: Want, options: Sequence[Option], votes: Mapping[Option | None, float], say: float
 ) -> tuple[list[tuple[Option, float]], float]:
     """Each option's confidence, highest first, and the confidence that none of them is right."""
-    chances = [option.chance * doubts.support(want, option) for option in options]
+    supports = [doubts.support(want, option) for option in options]
+    # What the page does not bear out takes less from its rivals, and keeps less for itself.
+    rivalry = 1 - sum(
+        option.chance * (1 - support) for option, support in zip(options, supports, strict=True)
+    )
+    chances = [
+        option.chance * support**2 / rivalry for option, support in zip(options, supports, strict=True)
+    ]
     # A model that was asked nothing, or answered with what is not on the page, has no say.
     say = say if any(votes.values()) else 0.0
     weights = [chance * _trust(votes.get(o, 0.0)) ** say for o, chance in zip(options, chances, strict=True)]

@@ -9,7 +9,7 @@ from functools import cached_property
 from lxml.html import HtmlElement
 
 from extraction import markup, values, vocabulary
-from extraction.amounts import mark_reductions, read_arrow, read_loose_minus
+from extraction.amounts import mark_low_and_high, mark_reductions, read_arrow, read_loose_minus
 from extraction.candidate import Candidate
 from extraction.dates import DateOrder, infer_order
 from extraction.embedded import embedded_values
@@ -97,6 +97,7 @@ class Document:
         found.sort(key=lambda candidate: candidate.start)
         numbers = [candidate for candidate in found if candidate.number]
         mark_reductions(numbers, self.outline)
+        mark_low_and_high(numbers, self.outline)
         for candidate in numbers:
             read_loose_minus(candidate, self.outline)
             read_arrow(candidate, self.outline)

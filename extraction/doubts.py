@@ -9,7 +9,7 @@ from extraction.lists import ListOption
 from extraction.numerals import Number
 from extraction.plan import CLAUSE, NAME, SHARED, UNIT, Want, power_in
 from extraction.ranking import Option, Rated
-from extraction.scene import HINT, OUTER, Scene
+from extraction.scene import CARD, HINT, OUTER, Scene
 from extraction.schema import Kind
 from extraction.words import terms
 
@@ -59,7 +59,11 @@ def _support(want: Want, place: Rated) -> float:
     qualified = place.signs.get("stray words") or len(terms(place.candidate.suffix)) > 1
     telling = place.candidate.kind is not Kind.DATE and (qualified or not paraphrased)
     half_named = any(telling or (cue.term.is_known and not paraphrased) for cue in missing)
-    return _NEEDS_THE_MODEL if unnamed_row or half_named or place.signs.get("prose", 0) > 0.8 else 1.0
+    # "Number" alone is on many labels; the clause says of what.
+    vague = all(cue.is_generic for cue in named) and not paraphrased and place.signs.get("stray words")
+    return (
+        _NEEDS_THE_MODEL if vague or unnamed_row or half_named or place.signs.get("prose", 0) > 0.8 else 1.0
+    )
 
 
 def _implied_by_shape(place: Rated) -> list[str]:
@@ -69,6 +73,10 @@ def _implied_by_shape(place: Rated) -> list[str]:
         implied += ["price"] if candidate.struck else ["price", "deal:offer"]
     if signs.get("main heading") or signs.get("in the title") or signs.get("names its row"):
         implied += shapes.THINGS
+    if signs.get("a change"):
+        implied += ["change"]
+    if candidate.number and candidate.quote.isdigit() and 1800 < candidate.number.value < 2100:
+        implied += ["year"]
     if signs.get("the extreme"):
         implied += ["extreme:min", "extreme:max"]
     return implied + {Kind.DATE: ["date", "day"], Kind.NUMBER: ["rate"]}.get(candidate.kind, [])
@@ -152,8 +160,13 @@ def about_subject(want: Want, best: Rated, scene: Scene) -> str:
         return f"{candidate.caption[:60]!r} is only partly the name that was asked for"
     if word := _missed_name(want, best) or _missed_header(want, best, scene):
         return f"{word!r} stands beside other values, and not beside {candidate.quote!r}"
-    if signs.get("marginal") and (
-        signs.get("unchosen row") or (signs.get("money") and scene.is_suggestion(candidate))
+    named = any(
+        cue.is_name and strength >= CARD for cue, strength in zip(want.cues, best.strengths, strict=True)
+    )
+    if (
+        signs.get("marginal")
+        and not named
+        and (signs.get("unchosen row") or (signs.get("money") and scene.is_suggestion(candidate)))
     ):
         return f"{candidate.quote!r} belongs to another item in the page's margin"
     for cue, strength in zip(want.cues, best.strengths, strict=True):
@@ -176,7 +189,11 @@ def _missed_name(want: Want, best: Rated) -> str:
     """A name that the page gives to something else. One from another clause must be in the same list."""
     least = SHARED if best.signs.get("passed over") else CLAUSE
     missed = (cue for cue, strength in zip(want.cues, best.strengths, strict=True) if strength < OUTER)
-    names = (cue.term.word for cue in missed if cue.is_name and cue.weight >= least and not cue.term.is_known and len(cue.term.word) > 2)
+    names = (
+        cue.term.word
+        for cue in missed
+        if cue.is_name and cue.weight >= least and not cue.term.is_known and len(cue.term.word) > 2
+    )
     return next(names, "") if best.signs.get("missed name") else ""
 
 

@@ -76,6 +76,12 @@ def embedded_values(root: HtmlElement) -> list[Candidate]:
             found.append(candidate)
         if len(found) > _MAX_VALUES:
             break
+    # Of several offers, each is told by its own name.
+    names = {c.key.removesuffix(".name"): c.quote for c in found if re.search(r"\.\d+\.name$", c.key)}
+    for candidate in found:
+        candidate.row = (
+            "" if candidate.key.endswith(".name") else names.get(candidate.key.rpartition(".")[0], "")
+        )
     return found
 
 

@@ -138,6 +138,8 @@ def _is_another_sort(want: Want, candidate: Candidate, beside: list[Term], zones
         sorts.discard("@change")
     if _PLUS_SHIPPING.search(candidate.label) or _PLUS_SHIPPING.search(candidate.suffix):
         sorts.discard("@shipping")
+    if candidate.number and "@code" in zones.column - want.keys and "@reference" not in zones.column:
+        return True
     if want.asks("when:yesterday"):
         sorts.discard("@previous")
     return not (sorts & _OTHER_SORTS) <= want.keys

@@ -8,7 +8,7 @@ from extraction.features import strays
 from extraction.fitting import within_limits
 from extraction.groups import node_name
 from extraction.lists import ListOption, is_a_draw, relevance
-from extraction.plan import CLAUSE, NAME, SHARED, Want
+from extraction.plan import CLAUSE, NAME, SELECTORS, SHARED, Want
 from extraction.scene import OUTER, PAGE, Scene
 from extraction.schema import Field
 from extraction.shapes import THINGS
@@ -123,7 +123,7 @@ def _about_another_list(want: Want, option: ListOption, scene: Scene) -> str:
         cue.term
         for cue in want.cues
         if cue.weight >= CLAUSE
-        and not (cue.is_generic or cue.term.keys & columns or cue.term.means("price", *THINGS))
+        and not (cue.is_generic or cue.term.keys & columns or cue.term.is_number or cue.term.means("price", "date", *THINGS, *SELECTORS))
     ]
     first, (start, end) = option.cells[0], (option.cells[0].start, option.cells[-1].end)
     found = any(

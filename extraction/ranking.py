@@ -111,7 +111,8 @@ def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
     for entry in rated:
         candidate = entry.candidate
         if record := scene.listed_in(candidate):
-            rows[record].append(entry)
+            if entry.signs.get("unlikely shape", 0) < 1 and not entry.signs.get("a label itself"):
+                rows[record].append(entry)
         if (
             candidate.line
             and not candidate.loose

@@ -41,6 +41,11 @@ def _is_elsewhere(title: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def _suggests(title: str) -> bool:
+    return len(title) < 50 and mentions(title, vocabulary.SUGGESTIONS)
+
+
+@lru_cache(maxsize=4096)
 def _units(text: str) -> frozenset[str]:
     return frozenset(key for term in terms(text) if is_unit(term, text) for key in term.keys)
 
@@ -96,7 +101,9 @@ class Scene:
             row = row.union(*map(initials, c.row.split(" · ")))
         units = _units(c.label) | _units(c.column)
         label, column, hints = label - units, column - units, hints | units
-        if c.kind is Kind.TEXT and fold(c.label) in ("by", "de", "por", "di", "par", "von"):
+        if c.kind is Kind.TEXT and (
+            fold(c.label) in ("by", "de", "por", "di", "par", "von") or c.hints == "by"
+        ):
             label |= {"@author", "@artist"}
         if c.loose:
             label, phrase = frozenset(), phrase | label
@@ -253,7 +260,8 @@ class Scene:
 
     def is_repeated(self, candidate: Candidate) -> bool:
         """Whether the same line stands all over the page, as a button's does."""
-        return candidate.line is not None and self._line_counts[candidate.line.text] > 2
+        line = candidate.line
+        return line is not None and line is not self.outline.main_heading and self._line_counts[line.text] > 2
 
     @cached_property
     def _line_counts(self) -> Counter[str]:
@@ -292,7 +300,11 @@ class Scene:
             lambda text: not main or text != main.text, candidate.line.headings[:2] if candidate.line else ()
         )
         titles = (*headings, *(r.group.caption for r in candidate.records))
-        return any(_is_elsewhere(title) for title in titles if not main or title != main.text)
+        # Lines that only look like titles count if they plainly say so.
+        lesser = (candidate.line.title if candidate.line else "", candidate.row.partition(" · ")[0])
+        return any(_is_elsewhere(title) for title in titles if not main or title != main.text) or any(
+            map(_suggests, lesser)
+        )
 
     @cached_property
     def _dates(self) -> list[Candidate]:

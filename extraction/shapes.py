@@ -255,7 +255,9 @@ def _unlike_text(want: Want, candidate: Candidate, labelled: bool) -> float:
     text = candidate.quote
     unlikely = 0.5 * (len(text) > 120 and not labelled)
     if want.asks("code", "barcode", weight=NAME):
-        unlikely += 0.8 * (" " in text) + 0.5 * (not any(map(str.isdigit, text)) and not text.isupper())
+        unlikely += 0.8 * bool(re.search("[ $€£]", text)) + 0.5 * (
+            not any(map(str.isdigit, text)) and not text.isupper()
+        )
     elif want.asks(*THINGS, *_PARTICULARS, *SELECTORS, weight=NAME) or want.asks("name"):
         # A name is words, with no rank before it and no price in it.
         unlikely += 3.0 * is_figure(text) + 0.6 * bool(

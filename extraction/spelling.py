@@ -16,10 +16,11 @@ _GROUP_MARKS = " \xa0\u202f\u2009\u2007'’ʼ´٬"
 MINUS = "-−–‐‑﹣－"
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWER = str.maketrans(_RAISED + "⁻−", "0123456789--")
+_NOT_ZERO = r"(?![0٠۰०০๐０])\d"
 TOKEN = re.compile(
     r"(?P<skip>\d{4}-\d\d-\d\d(?!\d)|\d\d?([/-])\d\d?\2(?:\d{4}|\d\d)(?![.,]?\d)|\d\d?:\d\d(?::\d\d)?(?![.,]?\d))"
     r"|(?P<millions>[1-9]\d{0,2}['’´]\d{3}[.,]\d{3}(?:[.,]\d+)?(?![.,]?\d))"
-    rf"|[1-9]\d{{0,2}}(?P<mark>[{_GROUP_MARKS}])\d{{3}}(?:(?P=mark)\d{{3}}){{0,12}}(?:[.,٫]\d+)?(?![.,]?\d)"
+    rf"|{_NOT_ZERO}\d{{0,2}}(?P<mark>[{_GROUP_MARKS}])\d{{3}}(?:(?P=mark)\d{{3}}){{0,12}}(?:[.,٫]\d+)?(?![.,]?\d)"
     r"|\d+(?:[.,٫]\d+)*"
     r"|(?<![^\s($€£+−-])\.\d+(?![.,]?\d)"
 )
@@ -40,7 +41,7 @@ _CENTS = re.compile(
 _NO_CENTS = re.compile(r"[.,][-–—]{1,2}(?!\w)")
 _FRACTION = re.compile(rf"{GAP}?([¼½¾⅛⅜⅝⅞])")
 _GROUPED = re.compile(r"\d{1,3}(?:_\d{3})+|\d{1,2}(?:_\d\d)+_\d{3}")  # Western, or Indian.
-TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+TWO_WAYS = re.compile(rf"{_NOT_ZERO}\d{{0,2}}([.,])\d{{3}}")
 _NAMES = {".": "point", ",": "comma"}
 
 

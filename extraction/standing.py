@@ -97,7 +97,13 @@ class Standings:
         if not moments:
             column, moments = 0, relative_moments(names) or yearless_moments(texts)
         # A date that ends a headline dates the story; one that leads, or has a column, orders the figures.
-        dated = {"dated", "timeline"} if group.is_grid or column == 0 else {"dated"}
+        known = list(filter(None, moments))
+        is_sorted = known in (sorted(known), sorted(known, reverse=True))
+        dated = (
+            {"dated", "timeline"}
+            if (group.is_grid and (is_sorted or column < 2)) or column == 0
+            else {"dated"}
+        )
         # A row that waits for its figures, such as next month's, is not the latest.
         filled = [when for when, row in zip(moments, texts, strict=False) if has_figures(row)]
         newest = max(filter(None, filled or moments), default=None)

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from extraction import vocabulary
 from extraction.candidate import Candidate, Value
-from extraction.dates import DateOrder, find_dates, month_number
+from extraction.dates import DateOrder, find_dates, month_number, weekday_number
 from extraction.labels import inline_labels
 from extraction.numerals import Convention, Number, find_numbers
 from extraction.outline import Line, Outline, has_words
@@ -29,12 +29,14 @@ _LABELLED = re.compile(
     r"(?:^|(?<=[|·•;] )|(?<= [-–] ))([^:|·•;]{2,40}?) ?: ?(?!//)(.+?)(?=$| [|·•] |; | [-–] [^:]{2,30}:)"
 )
 _TRAILING_CODE = re.compile(r"(\D{2,30}?)[ #]+((?=\S*\d)[A-Za-z0-9][\w./-]{2,})")
+_LEADING_CODE = re.compile(r"[A-Z]{3}(?= \()")
 _PIECE = re.compile(r"(?:^|(?<= [|·•–-] ))(?:(?! [|·•–-] ).)+")
 _RAISED_DIGIT = re.compile(r"(?<=\d[.,]\d\d)[⁰¹²³⁴-⁹]+")
 _DAY_AND_MONTH = re.compile(r"(?<![\w.,$€£-])(?:[0-2]?\d|3[01]) (?P<of>de )?(?P<month>[^\W\d]{3,10})\b")
 _MONTH_AND_DAY = re.compile(
     r"\b(?P<month>[A-Z][a-z]{2,8})\.? (?:[0-2]?\d|3[01])(?=(?:st|nd|rd|th)\b|,? at |, \d\d?:)"
 )
+_WEEKDAY_AND_DAY = re.compile(r"([^\W\d]{3,10})\.? (?:[0-2]?\d|3[01])")
 _TIME_OF_DAY = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3])(?::|h)[0-5]\d(?: ?[AaPp]\.?[Mm]\b\.?)?(?![\d:])")
 _FRACTION = re.compile(r"(?<![\w.,/])(?<!\d )(?:(\d\d?) )?(?:([1357])[/⁄]([248])(?= [a-z])|([¼½¾⅛]))")
 # The 12 of "12-month rate" is part of a label.
@@ -62,6 +64,8 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
         text = text[: day.start] + "\0" * (day.end - day.start) + text[day.end :]
     text = _DAY_AND_MONTH.sub(_blank_date, text)
     text = _MONTH_AND_DAY.sub(lambda m: "\0" * len(m[0]) if month_number(m["month"]) else m[0], text)
+    if (weekday := _WEEKDAY_AND_DAY.fullmatch(text)) and weekday_number(weekday[1]) is not None:
+        return []
     for match in _FRACTION.finditer(text):
         if fraction := _read_fraction(match):
             found.append(_cut(Kind.NUMBER, fraction.value, line, *match.span(), outline))
@@ -203,6 +207,8 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
         if (code := _TRAILING_CODE.fullmatch(text, *piece.span())) and len(code[1].split()) <= 3:
             add(*code.span(2), "code", code[1].strip(":. "))
         add(*piece.span(), "piece")
+    if code := _LEADING_CODE.match(text):
+        add(*code.span(), "piece")
     times = [match.span() for match in _TIME_OF_DAY.finditer(text)]
     for span, words in zip(times, inline_labels(text, times), strict=True):
         add(*span, "inline", words.label)

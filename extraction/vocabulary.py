@@ -13,7 +13,7 @@ CONCEPTS = {
     # Money
     "price": """price precio preco prezzo prezzi prix preis preise cost costs cuesta cuestan costo coste custa
         custo costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is vale
-        valen worth quanto_e cena cene pris""",
+        valen worth quanto_e cena cene pris pay""",
     "cheap": "cheapest barato barata gunstigste moins_cher meno_caro",
     "dear": "most_expensive mas_caro mas_cara mais_caro piu_caro plus_cher teuerste",
     "rate": """rate tasa taxa tasso tassi taux kurs kurse cotizacion cotacao cotacoes quotazione quotazioni
@@ -36,7 +36,7 @@ CONCEPTS = {
     "deal:regular": """normal regular reg standard estandar normale normaler original originale originario old was
         antes anterior antigo antiguo vecchio previous costaba custava preconise recommended_retail
         recomendado consigliato conseille list lista listino rrp msrp uvp habitual habituel ancien avant statt
-        vorher alter_preis tachado barre before pricedown strike crossed compare usual pieno full_price
+        vorher alten alter_preis tachado barre before pricedown strike crossed compare usual pieno full_price
         sin_descuento sem_desconto prix_initial precedente""",
     "discount": """discount descuento desconto sconto remise reduction rabatt save saving ahorro ahorra dto
         risparmi off""",
@@ -47,7 +47,7 @@ CONCEPTS = {
     "tax": "tax vat iva impuesto imposto tva mwst steuer",
     "taxed:no": "excl excluding ex_vat without net neto netto sin sem senza ht ohne exkl",
     "taxed:yes": "incl including inc_vat incluido inclusa ttc inkl brutto",
-    "surcharge": "ecotax eco_participation ecopart pfand sin_impuestos unit_price price_per_unit grundpreis",
+    "surcharge": "ecotax eco_participation ecopart pfand sin_impuestos unit_price grundpreis",
     "interest": """interest interes juro interesse interet zins zinsen leitzins policy_rate bank_rate
         base_rate cash_rate repo_rate politica_monetaria directeur selic tpm""",
     "inflation": """inflation inflacion inflacao inflazione cpi ipc inpc ipca hicp vpi consumer_price teuerung
@@ -269,7 +269,7 @@ CONCEPTS = {
         decessi deceduti deces mort todesfalle tote""",
     "health:recovered": "recovered recovery recoveries recuperado curado guariti gueri genesene genesen",
     # Places, firms and things
-    "mayor": "alcalde alcaldesa prefeito sindaco maire burgermeister",
+    "mayor": "mayor alcalde alcaldesa prefeito sindaco maire burgermeister",
     "president": "president presidente prasident chairman",
     "capital": "capital capitale capoluogo hauptstadt",
     "founded": """founded established created joined creado creacion criado fundacion fundado fundada fundacao
@@ -396,7 +396,7 @@ FILLERS = """
     tutte tutti um uma un una und une uno unos us va vai very viel viele vom von want was website welche
     welcher welches wer were what whether which who wie will wird with would y you your zu zum zur
     dan dari berapa untuk og och hvad podaj jaka jest je het wat
-    he she got als ganze hago necesito lautet noch nesta neste ca quanta
+    suche he she got als ganze hago necesito lautet noch nesta neste ca quanta
     about say says said er sich steht estaba estaban foram hizo fatto quant pra affiche ihn seine ihre
 """
 
@@ -419,12 +419,15 @@ ORDERS = (
 )
 
 # Headings and class names of the parts of a page that are about something else.
-ELSEWHERE = """
-    related similar recommended recommendation relacionado relacionada recomendado recomendada recomendamos
-    similares podobne gerelateerde correlati consigliati simili similaire ahnliche empfehlungen also_like also_bought also_viewed
-    tambien_te te_puede_interesar otros_productos veja_tambem potrebbe aimerez upsell crosssell cross_sell
-    up_sell sponsored advert publicidad cookie newsletter minicart cart basket carrito carrinho carrello
-    panier warenkorb breadcrumb comparable also_watch also_enjoyed also_read more_from mehr_von kauften_auch kunden_kauften otros_eventos
-    latest_news ultimas_noticias ultime_notizie actualites neuigkeiten tambem_viu quem_viu tambien_vieron menu
-    navbar footer comment comentario sidebar
+SUGGESTIONS = """
+    related similar relacionado relacionada similares podobne gerelateerde correlati simili similaire ahnliche
+    also_like also_bought also_viewed also_watch also_enjoyed also_read more_from mehr_von tambien_te
+    te_puede_interesar otros_productos otros_eventos tambien_vieron veja_tambem tambem_viu quem_viu potrebbe
+    aimerez kauften_auch kunden_kauften
+"""
+ELSEWHERE = f"""{SUGGESTIONS}
+    recommended recommendation recomendado recomendada recomendamos consigliati empfehlungen upsell crosssell
+    cross_sell up_sell sponsored advert publicidad cookie newsletter minicart cart basket carrito carrinho
+    carrello panier warenkorb breadcrumb comparable latest_news ultimas_noticias ultime_notizie actualites
+    neuigkeiten menu navbar footer comment comentario sidebar
 """

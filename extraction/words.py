@@ -123,6 +123,8 @@ def _in_context(token: re.Match[str], text: str) -> tuple[Term, ...]:
     found, after = _word_terms(token[0]), text[token.end() : token.end() + 3]
     if token[0].lower() in ("list", "lista", "was") and _LIST_PRICE.search(text):
         return (Term(token[0].lower(), frozenset(["@deal:regular"])),)
+    if token[0] in ("st", "nd", "rd", "th") and text[: token.start()][-1:].isdigit():
+        return ()
     if len(found) != 1:
         return found
     term = found[0]
