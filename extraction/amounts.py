@@ -57,17 +57,13 @@ def mark_low_and_high(numbers: list[Candidate], outline: Outline) -> None:
     """The two bare temperatures of a day's card are its low and its high."""
     cards: dict[Record, list[Candidate]] = defaultdict(list)
     for candidate in numbers:
-        if (
-            _DEGREES.match(outline.text, candidate.end)
-            and not candidate.column
-            and (candidate.loose or not candidate.label)
-        ):
+        if _DEGREES.match(outline.text, candidate.end) and not candidate.column:
             for record in candidate.records[:1]:
                 cards[record].append(candidate)
     for pair in cards.values():
         if (
             len(pair) == 2
-            and pair[0].suffix == pair[1].suffix
+            and (pair[0].label, pair[0].suffix) == (pair[1].label, pair[1].suffix)
             and not any(mentions(c.hints, _ENDS) for c in pair)
         ):
             low, high = sorted(pair, key=lambda candidate: candidate.value)

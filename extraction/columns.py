@@ -21,7 +21,7 @@ from extraction.standing import period
 _LOWER_CASE = re.compile(r"[a-zà-ÿ]")
 _TERSE = re.compile(r"\d+[a-z]+(?: \d+[a-z]+)+(?: \w+)?")
 _SAMPLE = 5
-_MISSING = -2.0
+_MISSING = -5.0
 _ABOUT_THE_VALUE = frozenset(
     [
         "stray words",

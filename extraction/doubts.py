@@ -1,6 +1,7 @@
 """Doubts about a value that no margin over its rivals can settle, and signs that the page has none."""
 
 from collections.abc import Sequence
+from datetime import date
 from decimal import Decimal
 
 from extraction import shapes
@@ -149,7 +150,26 @@ def has_no_trace(want: Want, options: Sequence[Option], scene: Scene) -> bool:
 def doubt(want: Want, option: Option, scene: Scene, prompt: str) -> str:
     if isinstance(option, ListOption):
         return about_list(want, option, scene, prompt)
-    return about_subject(want, option.best, scene) or _about_figure(want, option.best)
+    return (
+        about_subject(want, option.best, scene)
+        or _about_figure(want, option.best)
+        or _about_recency(want, option.best, scene)
+    )
+
+
+def _about_recency(want: Want, best: Rated, scene: Scene) -> str:
+    """The latest of one list is not the latest, if another list has a later date in the same markup."""
+    day = best.candidate
+    if not (
+        isinstance(day.value, date)
+        and day.hints
+        and not day.cell
+        and want.asks("latest", "last", weight=SHARED)
+    ):
+        return ""
+    alike = (c for c in scene.document.figures if c.hints == day.hints and not scene.is_suggestion(c))
+    later = next((c for c in alike if isinstance(c.value, date) and c.value > day.value), None)
+    return f"{later.quote!r} is later than {day.quote!r}" if later else ""
 
 
 def about_subject(want: Want, best: Rated, scene: Scene) -> str:

@@ -70,7 +70,7 @@ def _concepts(names: str) -> frozenset[str]:
 # A label with one of these is about something else, unless the prompt has it too.
 _OTHER_SORTS = _concepts(
     "discount shipping instalment change previous next feels deal:regular phone birth new presale "
-    "surcharge dew_point basket:core"
+    "surcharge inverse dew_point basket:core"
 )
 _OTHER_PRICES = _concepts("shipping instalment surcharge deal:regular")
 _OTHER_SECTIONS = _concepts("extreme:mean previous when:yesterday when:tomorrow next record")
@@ -125,7 +125,12 @@ def _wording(want: Want, candidate: Candidate, zones: Zones) -> Signs:
 
 def _is_another_sort(want: Want, candidate: Candidate, beside: list[Term], zones: Zones) -> bool:
     sorts = {key for term in beside for key in term.keys} | (zones.hints & _OTHER_PRICES)
-    sorts |= zones.row & {"@basket:core"}
+    if want.asks("inflation", "percent", "rate", "change", "index", weight=BORROWED) or (
+        candidate.number and candidate.number.percent
+    ):
+        sorts |= zones.row & {"@basket:core"}
+    else:
+        sorts.discard("@basket:core")
     is_price = want.asks("price", "deal:offer", weight=SHARED)
     if not is_price or want.asks("deal:regular", "previous"):
         sorts -= {"@deal:regular", "@previous"} if is_price else {"@deal:regular"}

@@ -10,7 +10,7 @@ from extraction.groups import node_name
 from extraction.lists import ListOption, is_a_draw, relevance
 from extraction.plan import CLAUSE, NAME, SELECTORS, SHARED, Want
 from extraction.scene import OUTER, PAGE, Scene
-from extraction.schema import Field
+from extraction.schema import Field, Kind
 from extraction.shapes import THINGS
 from extraction.sheets import Row
 from extraction.words import keys, mentions, terms
@@ -123,7 +123,12 @@ def _about_another_list(want: Want, option: ListOption, scene: Scene) -> str:
         cue.term
         for cue in want.cues
         if cue.weight >= CLAUSE
-        and not (cue.is_generic or cue.term.keys & columns or cue.term.is_number or cue.term.means("price", "date", *THINGS, *SELECTORS))
+        and not (
+            cue.is_generic
+            or cue.term.keys & columns
+            or cue.term.is_number
+            or cue.term.means("price", "date", *THINGS, *SELECTORS)
+        )
     ]
     first, (start, end) = option.cells[0], (option.cells[0].start, option.cells[-1].end)
     found = any(
@@ -138,6 +143,8 @@ def _skipped_value(rows: Sequence[Row], scene: Scene) -> str:
     """A null is right for an empty cell, but not for a card that has its price in some other markup."""
     for column in zip(*(row.slots for row in rows), strict=True):
         model = next(filter(None, column), None)
+        if model and model.kind is Kind.TEXT and model.line and model.line.level and None in column:
+            return "a record's title was not read"
         if model is None or model.number is None or not model.number.currency or model.struck or model.cell:
             continue
         for row, cell in zip(rows, column, strict=True):

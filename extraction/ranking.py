@@ -14,7 +14,7 @@ from extraction.candidate import Candidate
 from extraction.fitting import fit, identity, pool
 from extraction.plan import CLAUSE, NAME, SHARED, UNIT, Want
 from extraction.records import Record
-from extraction.scene import CARD, HINT, OUTER, Scene, closeness
+from extraction.scene import CARD, HINT, OUTER, SECTION, Scene, closeness
 from extraction.schema import Kind
 from extraction.words import keys, terms
 
@@ -100,7 +100,7 @@ def _weigh_missed(want: Want, rated: list[Rated], scene: Scene) -> None:
         if any(entry.strengths[index] >= CARD for entry in likely):
             sign = "missed name" if cue.is_name or cue.is_entity else "missed word"
             for entry in rated:
-                if entry.strengths[index] < OUTER:
+                if entry.strengths[index] < (SECTION if cue.is_name or cue.weight == NAME else OUTER):
                     entry.signs[sign] = max(entry.signs.get(sign, 0.0), cue.weight)
 
 
@@ -221,7 +221,11 @@ def _competes(want: Want, entry: Rated, scene: Scene) -> bool:
         return False
     if "@total" in scene.zones(candidate).row:
         return False
-    return bool(candidate.column or candidate.number.currency or not shapes.wants_a_price(want))
+    return bool(
+        candidate.column
+        or candidate.number.currency
+        or (not shapes.wants_a_price(want) and entry.signs.get("alone"))
+    )
 
 
 def _weigh_company(want: Want, entry: Rated, anchors: list[Option], others: int, scene: Scene) -> None:

@@ -142,7 +142,9 @@ class Scene:
         marks = self.marks(candidate)
         if "timeline" in marks:
             marks = (marks | {"last", "current", "when:today"}) if "latest" in marks else marks - {"last"}
-        elif "first" in marks and "dated" not in marks:
+        elif "dated" in marks:
+            marks = (marks | {"last"}) if "latest" in marks else marks - {"last"}
+        elif "first" in marks:
             marks.add("newest")
         return frozenset(f"@{mark}" for mark in marks)
 

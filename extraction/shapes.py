@@ -96,6 +96,13 @@ def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
         want, candidate, number, price, money
     )
     signs["money"] = float(money and bool(number.currency))
+    if (
+        price
+        and not (number.currency or candidate.column)
+        and candidate.line
+        and len(candidate.line.text) > 50
+    ):
+        signs["unlikely shape"] += "@price" not in scene.zones(candidate).label  # A size in a product's name.
     signs["a change"] = float(number.text[0] in "+-−▲▼" and want.asks("change"))
     # The 2 of "2 years: $50" is how the prompt names the value.
     signs["a label itself"] = float(

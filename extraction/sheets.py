@@ -168,6 +168,8 @@ def _slots(candidate: Candidate, record: Record, outline: Outline) -> Iterator[s
             break
         path.append(node_name(node))
     yield f"at {'/'.join(reversed(path))}|{kind}"
+    if len(path) > 2:  # One card may have a wrapper more than the others.
+        yield f"in {path[1]}/{path[0]}|{kind}"
     if candidate.label and len(candidate.label) <= 30:
         yield f"after {fold(candidate.label)}|{kind}"
     if candidate.number and candidate.number.currency:

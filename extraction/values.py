@@ -190,7 +190,14 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
     run_together = text.count(": ") > 2 and not re.search(r" [|·•–-] |; ", text)
     for match in (_NEXT_LABEL if run_together else _LABELLED).finditer(text):
         if has_words(match[1]) and not (match[1][-1].isdigit() and match[2][0].isdigit()):
-            add(*match.span(2), "tail", match[1])
+            # Labels of several words run together, and only the markup shows where a value ends.
+            pair = outline.spans[outline.holder(line.start + match.start(), line.start + match.start(2) + 1)]
+            add(
+                match.start(2),
+                min(match.end(2), pair[1] - line.start) if run_together else match.end(2),
+                "tail",
+                match[1],
+            )
     add(0, len(text), "labelled" if found and not line.level else "")
     previous = 0
     for element in dict.fromkeys(outline.elements_in((line.start, line.end))):

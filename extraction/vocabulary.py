@@ -27,6 +27,7 @@ CONCEPTS = {
     "means:cash": """cash note banknote billete efectivo especie dinheiro contanti banconote billet espece papel_moeda
         bargeld sorten""",
     "means:transfer": "transfer transferencia divisa wire tt bonifico virement uberweisung devisen",
+    "inverse": "inv inverse inverted inverso inversa kehrwert",
     "official": "official oficial oficiais ufficiale ufficiali officiel officielle offiziell amtlich",
     "reference": "reference referencia referencial riferimento referenz indicative indicativo",
     "currency": "currency currencies moneda divisa moeda valuta valute devise monnaie wahrung wahrungen ccy",
@@ -90,7 +91,7 @@ CONCEPTS = {
         prato piatto event evento evenement veranstaltung book libro livro livre buch movie film pelicula
         filme release song cancion track album game juego course curso show espectaculo""",
     "code": """code codigo codice cod sku ref reference referencia riferimento id identifier mpn artikelnummer
-        art_nr product_number catalog_number catalogue_number stock_number numero_de_producto numero_de_articulo
+        art_nr product_number catalog_number catalogue_number stock_number
         item_number item_no part_number ticker symbol simbolo sigla iso""",
     "barcode": "isbn ean gtin upc barcode bar_code codigo_de_barras codice_a_barre code_barres strichcode",
     "brand": """brand marca marque marke manufacturer who_makes cantina bodega fabricante produttore fabricant
@@ -177,7 +178,7 @@ CONCEPTS = {
     "third": "third tercer tercero tercera terceiro terceira terzo terza troisieme dritte dritten dritter",
     "last": """last bottom colista lanterna ultimo ultima ultimi dernier derniere letzte letzten letzter
         letztes""",
-    "latest": "latest most_recent newest recent reciente recente neueste neuesten neuester jungste zuletzt",
+    "latest": "latest most_recent most_recently newest recent reciente recente neueste neuesten neuester jungste zuletzt",
     "rank": "rank ranking position pos posicion puesto posicao posizione rang platz classement #",
     "extreme:min": """min minimum minimo minima minime minimal minimale tmin lo low lowest fewest gunstigste
         moins_cher meno_caro economico menor minore tiefst tief mas_bajo mas_baja mais_baixo piu_basso
