@@ -8,9 +8,9 @@ from extraction.candidate import Candidate
 from extraction.compression import Digest
 from extraction.lists import ListOption
 from extraction.model import Model, Question, Reply
-from extraction.plan import Want
 from extraction.ranking import Option
 from extraction.schema import Kind
+from extraction.wants import Want
 from extraction.words import fold
 
 INSTRUCTIONS = (

@@ -7,16 +7,17 @@ from statistics import fmean
 
 from extraction import features, shapes
 from extraction.candidate import Candidate
+from extraction.features import Rated
 from extraction.groups import is_figure
 from extraction.labels import can_label
 from extraction.outline import Span, has_words
-from extraction.plan import CLAUSE, Want
-from extraction.ranking import Rated, rate
+from extraction.ranking import rate
 from extraction.scene import Scene
 from extraction.schema import Kind
 from extraction.series import RANK
 from extraction.sheets import Column, Sheet
 from extraction.standing import period
+from extraction.wants import CLAUSE, Want
 
 _LOWER_CASE = re.compile(r"[a-zà-ÿ]")
 _TERSE = re.compile(r"\d+[a-z]+(?: \d+[a-z]+)+(?: \w+)?")

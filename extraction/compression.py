@@ -18,9 +18,9 @@ from extraction.candidate import Candidate
 from extraction.document import Document
 from extraction.lists import ListOption
 from extraction.outline import Span
-from extraction.plan import Want
 from extraction.ranking import Option
 from extraction.schema import Kind
+from extraction.wants import Want
 from extraction.words import terms
 
 CLUSTERS = 12

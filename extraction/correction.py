@@ -9,16 +9,17 @@ from typing import Any
 from extraction.dates import DateError, parse_date
 from extraction.deciding import Verdict
 from extraction.document import Document
+from extraction.features import Rated
 from extraction.fitting import pool, same
 from extraction.numerals import NumberError, parse_number
 from extraction.page import Page
-from extraction.plan import Want
-from extraction.ranking import Option, Rated, rate
+from extraction.ranking import Option, rate
 from extraction.reading import Reading, place_of
 from extraction.result import Result
 from extraction.scene import Scene
 from extraction.schema import Kind, fields_of
 from extraction.values import truth_of
+from extraction.wants import Want
 
 
 class CorrectionError(ValueError):

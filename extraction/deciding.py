@@ -7,10 +7,10 @@ from typing import Any
 
 from extraction import doubts
 from extraction.lists import ListOption
-from extraction.plan import NAME, SHARED, Want
 from extraction.ranking import Option
 from extraction.scene import HINT, Scene
 from extraction.shapes import wants_a_price
+from extraction.wants import NAME, SHARED, Want
 
 BAR = 0.8
 """The confidence below which a reading is unsure."""

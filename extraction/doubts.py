@@ -5,13 +5,15 @@ from datetime import date
 from decimal import Decimal
 
 from extraction import shapes
+from extraction.features import Rated
 from extraction.list_doubts import about_list
 from extraction.lists import ListOption
 from extraction.numerals import Number
-from extraction.plan import CLAUSE, NAME, SHARED, UNIT, Want, power_in
-from extraction.ranking import Option, Rated
+from extraction.plan import power_in
+from extraction.ranking import Option
 from extraction.scene import CARD, HINT, OUTER, Scene
 from extraction.schema import Kind
+from extraction.wants import CLAUSE, NAME, SHARED, UNIT, Want
 from extraction.words import terms
 
 SURELY_ABSENT, PERHAPS_ABSENT = 0.9, 0.5

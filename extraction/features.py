@@ -2,12 +2,14 @@
 
 import math
 import re
+from dataclasses import dataclass
+from typing import Any
 
 from extraction import markup, shapes
 from extraction.candidate import Candidate
-from extraction.plan import BORROWED, CLAUSE, NAME, SHARED, Want
 from extraction.scene import Scene, Zones
 from extraction.schema import Kind
+from extraction.wants import BORROWED, CLAUSE, NAME, SHARED, Want
 from extraction.words import Term, keys, terms
 
 Signs = dict[str, float]
@@ -61,6 +63,16 @@ WEIGHTS: Signs = {
     "with the others": 3.0,
     "taken": -4.0,
 }
+
+
+@dataclass(eq=False, slots=True)
+class Rated:
+    candidate: Candidate
+    value: Any
+    strengths: list[float]
+    """How strongly each of the field's cues is present."""
+    signs: Signs
+    score: float
 
 
 def _concepts(names: str) -> frozenset[str]:

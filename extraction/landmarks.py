@@ -6,9 +6,9 @@ import re
 from extraction.candidate import Candidate
 from extraction.dates import find_dates
 from extraction.groups import Record, node_name
-from extraction.plan import Want
 from extraction.scene import Scene
 from extraction.standing import ORDINALS, period
+from extraction.wants import Want
 from extraction.words import fold, plain_words
 
 _PATH_LENGTH = 5

@@ -8,11 +8,11 @@ from extraction.features import strays
 from extraction.fitting import within_limits
 from extraction.groups import node_name
 from extraction.lists import ListOption, is_a_draw, relevance
-from extraction.plan import CLAUSE, NAME, SELECTORS, SHARED, Want
 from extraction.scene import OUTER, PAGE, Scene
 from extraction.schema import Field, Kind
 from extraction.shapes import THINGS
 from extraction.sheets import Row
+from extraction.wants import CLAUSE, NAME, SELECTORS, SHARED, Want
 from extraction.words import keys, mentions, terms
 
 _COMPARISONS = """

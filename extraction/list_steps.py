@@ -8,13 +8,13 @@ from extraction import landmarks, list_doubts
 from extraction.candidate import Candidate
 from extraction.lists import ListOption
 from extraction.locators import Locator
-from extraction.plan import Want
 from extraction.scene import Scene
 from extraction.schema import Field
 from extraction.selection import select
 from extraction.series import in_parts, with_whole_lists
 from extraction.sheets import Column, Row, Sheet, find_sheets, rows_of
 from extraction.steps import Misfit, Step, decimal_mark, notation_of, settle
+from extraction.wants import Want
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from extraction import features
 from extraction.candidate import Candidate
 from extraction.columns import Pick, picks_for
 from extraction.fitting import identity
-from extraction.plan import NAME, Want
 from extraction.ranking import Option
 from extraction.scene import PAGE, SECTION, Scene
 from extraction.schema import Kind
 from extraction.selection import Selection, select, selection_of
 from extraction.series import is_uniform
 from extraction.sheets import Row, Sheet, find_sheets, rows_of
+from extraction.wants import NAME, Want
 from extraction.words import Term, mentions, split_identifier, terms
 
 _NOTHING = 2.0

@@ -23,10 +23,10 @@ from extraction.landmarks import (
     unranked,
 )
 from extraction.outline import has_words
-from extraction.plan import CLAUSE, SHARED, Want
 from extraction.scene import Scene
 from extraction.schema import Kind
 from extraction.standing import ORDINALS, period
+from extraction.wants import CLAUSE, SHARED, Want
 from extraction.words import plain_words, terms
 
 
@@ -145,11 +145,18 @@ def _row_and_standing(candidate: Candidate, want: Want, scene: Scene) -> tuple[l
         standing = standing if standing in ORDINALS else "latest"
     elif not standing and "first" in marks and want.asks("latest", "last", weight=SHARED) and not asked:
         standing = "first"
+    is_only_row = candidate.column and all(len(r.group.records) == 1 for r in candidate.records if r.cells)
+    if is_only_row and not any(map(_can_name_a_row, names)):
+        return [], ""  # Its other cells are figures, which change.
     if not asked and not standing and (marks or candidate.column):
         asked = [next((name for name in names if has_words(name)), names[0])] if names else []
     if standing == "latest" and period(candidate.column, scene.document.order) and not asked:
         asked = names[:1]
     return [_row_signature(name, candidate, want) for name in asked], standing
+
+
+def _can_name_a_row(text: str) -> bool:
+    return not text[:1].isdigit() or bool(find_dates(text))
 
 
 def _row_signature(name: str, candidate: Candidate, want: Want) -> str:
@@ -191,6 +198,20 @@ def find_alike(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> lis
         for c in pool
         if c.line and shape_of(c) == locator.shape and alike(c) and _set_alike(locator, c, scene)
     ]
+
+
+def resembles(locator: Locator, candidate: Candidate, scene: Scene) -> bool:
+    """Whether all is as it was but the words beside it or its classes. Something else must vouch for it."""
+    tags, classes = paths(candidate)
+    built_alike = classes == locator.classes or (tags == locator.tags and bool(locator.row))
+    return (
+        built_alike
+        and not (locator.key or locator.column or locator.standing or locator.twins or locator.needs_section)
+        and not candidate.column
+        and shape_of(candidate) == locator.shape
+        and _set_alike(locator, candidate, scene)
+        and set(locator.row) <= _row_signatures(candidate)
+    )
 
 
 def find(locator: Locator, pool: Iterable[Candidate], scene: Scene) -> list[Candidate]:

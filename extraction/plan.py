@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 from babel.dates import format_date
 
@@ -12,109 +11,15 @@ from extraction.fitting import Unit
 from extraction.prompts import clauses, is_unit
 from extraction.schema import Field, Kind
 from extraction.vocabulary import EXCLUSIONS
+from extraction.wants import BORROWED, CLAUSE, NAME, SELECTORS, SHARED, UNIT, Cue, Want, keys_of
 from extraction.words import Term, currency_codes, fold, keys, mentions, plain_words, split_identifier, terms
 
-NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
-"""A cue's weight, by where it was found."""
-
-_GENERIC = (
-    "value", "number", "item", "work", "total", "current", "rate", "official", "day", "when:today", "percent",
-    "unit", "minutes", "grams",
-)  # fmt: skip
-SELECTORS = ("first", "second", "third", "last", "latest")
 _NAME = re.compile(r"\b[A-ZÀ-Ý]\w+(?:(?: d[aeiou]l?| of)? [A-ZÀ-Ý0-9]\w*)+")
 _POWERS = (
     (9, "billion bn miles_de_millones bilhoes miliardi milliard milliarden"),
     (6, "million millones milhoes milioni millionen"),
     (3, "thousand en_miles milhares migliaia millier tausend"),
 )
-_ENTITIES = ("currency", "country", "month", "weekday", "metal", "fuel")
-
-
-@dataclass(frozen=True)
-class Cue:
-    term: Term
-    weight: float
-
-    @property
-    def is_entity(self) -> bool:
-        """Whether it names one thing among several of its kind, so that no other word can stand in for it."""
-        return self.weight > UNIT and (self.term.of_family(*_ENTITIES) or self.term.is_number)
-
-    @property
-    def is_generic(self) -> bool:
-        """Whether a label could leave it out and still mean the same."""
-        return self.weight <= UNIT or self.term.means(*_GENERIC)
-
-    @property
-    def is_name(self) -> bool:
-        return self.weight > UNIT and self.term.capitalised
-
-
-@dataclass(frozen=True, eq=False)
-class Want:
-    field: Field
-    clause: str
-    """The part of the prompt that asks for this field."""
-    cues: tuple[Cue, ...]
-    rivals: frozenset[str]
-    """Keys that belong to other fields and not to this one."""
-    unit: Unit
-    names: tuple[tuple[Term, ...], ...]
-    """Proper names of several words. To match half of one is to have found something else."""
-    excluded: frozenset[str] = frozenset()
-    """The keys of the "service fee" in "without the service fee"."""
-    columns: tuple["Want", ...] = ()
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return frozenset(key for cue in self.cues for key in cue.term.keys)
-
-    @cached_property
-    def shares(self) -> list[float]:
-        """Each cue's part in a match. A long prompt must not outweigh every other sign."""
-        weights = []
-        for cue in self.cues:
-            singles_out = cue.is_entity or cue.is_name or cue.term.means(*SELECTORS)
-            alone = cue.weight == NAME and sum(other.weight == NAME for other in self.cues) == 1
-            weights.append(cue.weight * (1.25 if singles_out else 0.6 if cue.is_generic and not alone else 1))
-        return [weight / max(1.0, sum(weights)) ** 0.25 for weight in weights]
-
-    @cached_property
-    def firm_keys(self) -> frozenset[str]:
-        """All but the keys that are only borrowed from another field's clause."""
-        return _keys([cue.term for cue in self.cues if cue.weight != BORROWED])
-
-    @cached_property
-    def own_keys(self) -> frozenset[str]:
-        """The keys of the field's name."""
-        return _keys([cue.term for cue in self.cues if cue.weight == NAME])
-
-    @cached_property
-    def families(self) -> dict[str, tuple[frozenset[str], float]]:
-        """For each family of exclusive concepts that it names, the members wanted and how firmly."""
-        found: dict[str, tuple[frozenset[str], float]] = {}
-        for cue in self.cues:
-            for key in (key for key in cue.term.keys if ":" in key and cue.weight >= SHARED):
-                members, weight = found.get(family := key.partition(":")[0] + ":", (frozenset(), cue.weight))
-                found[family] = (members | {key}, weight) if cue.weight >= weight else (members, weight)
-        return found
-
-    @cached_property
-    def names_a_period(self) -> bool:
-        """Whether the prompt says which day, month or year, so that the latest is not what is wanted."""
-        named = (cue.term for cue in self.cues if cue.is_entity)
-        relative = self.asks("previous", "next", "when:yesterday", "when:tomorrow", weight=SHARED)
-        return relative or any(
-            t.of_family("month", "weekday") or re.fullmatch(r"(?:19|20)\d\d", t.word) for t in named
-        )
-
-    @cached_property
-    def _weights(self) -> dict[str, float]:
-        return {key: cue.weight for cue in reversed(self.cues) for key in cue.term.keys}
-
-    def asks(self, *concepts: str, weight: float = CLAUSE) -> bool:
-        return any(self._weights.get(f"@{concept}", 0) >= weight for concept in concepts)
 
 
 def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
@@ -127,7 +32,7 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
     for field, name, at in zip(fields, names, own, strict=True):
         clause = "" if at is None else parts[at]
         others = [other for other in names if other is not name]
-        theirs = _keys([term for other in others for term in other if not term.keys & _keys(name)])
+        theirs = keys_of([term for other in others for term in other if not term.keys & keys_of(name)])
         cues = [Cue(term, NAME) for term in name] + _cues(field.description, CLAUSE, prompt)
         for cue in _cues(clause, CLAUSE, prompt):
             # A second currency is the "dollar" of "Aussie dollar", or the one that the first is quoted
@@ -156,12 +61,12 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
             free += [
                 cue for part in naming for cue in _cues(part, SHARED, prompt) if cue.term.of_family("extreme")
             ]
-        compound = _keys([term for other in others if len(other) > 1 for term in other])
+        compound = keys_of([term for other in others if len(other) > 1 for term in other])
         cues += [cue for cue in free if not cue.term.keys & theirs] + _borrow(
             lent, cues, theirs, compound, field
         )
         merged = _merge(cues + _implied(field, cues))
-        wanted = _keys([cue.term for cue in merged])
+        wanted = keys_of([cue.term for cue in merged])
         proper = tuple(name for name in _proper_names(prompt) if all(term.keys & wanted for term in name))
         columns = make_plan(prompt, field.columns) if field.columns else ()
         said = [split_identifier(field.name), clause, *(p for i, p in enumerate(parts) if i not in own)]
@@ -227,7 +132,7 @@ def _excluded(text: str) -> frozenset[str]:
     # "Sin plomo" and "sin descuento" are names of their own.
     if at == len(words) or " " in next(iter(terms(" ".join(words[at:]))), Term("", frozenset())).word:
         return frozenset()
-    return _keys(terms(" ".join(words[at + 1 :]))[:2])
+    return keys_of(terms(" ".join(words[at + 1 :]))[:2])
 
 
 def _proper_names(prompt: str) -> list[tuple[Term, ...]]:
@@ -268,7 +173,7 @@ def _name_terms(field: Field, prompt: str) -> list[Term]:
         else w.lower()
         for w in words
     ]
-    names = _keys([term for term in terms(prompt)[1:] if term.capitalised and not term.is_known])
+    names = keys_of([term for term in terms(prompt)[1:] if term.capitalised and not term.is_known])
     return [replace(term, capitalised=bool(term.keys & names)) for term in terms(" ".join(spelled))]
 
 
@@ -379,7 +284,7 @@ def _align(names: list[list[Term]], parts: list[tuple[Term, ...]]) -> list[int |
     """The clause that asks for each field: by shared words, and failing that by order."""
     own: list[int | None] = []
     for name in names:
-        rarity = [1 / sum(bool(term.keys & _keys(other)) for other in names) for term in name]
+        rarity = [1 / sum(bool(term.keys & keys_of(other)) for other in names) for term in name]
         overlap = [
             sum(r for term, r in zip(name, rarity, strict=True) if _is_in(term, part)) for part in parts
         ]
@@ -395,7 +300,3 @@ def _align(names: list[list[Term]], parts: list[tuple[Term, ...]]) -> list[int |
 
 def _is_in(term: Term, clause: Sequence[Term]) -> bool:
     return any(term.keys & other.keys or term.word in other.word.split() for other in clause)
-
-
-def _keys(found: Sequence[Term]) -> frozenset[str]:
-    return frozenset(key for term in found for key in term.keys)

@@ -7,11 +7,12 @@ from extraction import recipes
 from extraction.deciding import Verdict
 from extraction.document import Document
 from extraction.lists import ListOption, rank_lists
-from extraction.plan import Want, make_plan
+from extraction.plan import make_plan
 from extraction.ranking import Option, rank
 from extraction.result import Alternative, Evidence, Result, Status
 from extraction.scene import Scene
 from extraction.schema import Field, Kind, nest, schema_of
+from extraction.wants import Want
 
 
 class Reading:

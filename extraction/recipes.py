@@ -11,15 +11,17 @@ from pydantic import TypeAdapter, ValidationError
 
 from extraction.candidate import Candidate
 from extraction.deciding import BAR, Verdict
+from extraction.features import Rated
 from extraction.fitting import same
 from extraction.list_steps import learn_list, replay_list
 from extraction.lists import ListOption
-from extraction.plan import Want, make_plan
-from extraction.ranking import Option, Rated, rank
+from extraction.plan import make_plan
+from extraction.ranking import Option, rank
 from extraction.scene import Scene
 from extraction.schema import Field, Kind, SchemaError, fields_of
 from extraction.steps import Conflict, Misfit, Step
 from extraction.value_steps import Visit, learn_absence, learn_value, replay_absence, replay_value
+from extraction.wants import Want
 
 __all__ = ["Misfit", "Recipe", "Replay", "learn", "load", "reconcile", "task_of"]
 

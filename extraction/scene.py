@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from statistics import fmean
 
 from extraction import vocabulary
 from extraction.candidate import Candidate
 from extraction.document import Document
-from extraction.groups import Group, Record, is_figure
+from extraction.groups import Group, Record
 from extraction.labels import can_label
+from extraction.listings import lists_things
 from extraction.outline import Span, has_words
 from extraction.plan import spell_dates
 from extraction.prompts import is_unit
@@ -158,48 +158,8 @@ class Scene:
         if group.has_headers:
             return True
         if group not in self._listings:
-            self._listings[group] = self._lists_things(group)
+            self._listings[group] = lists_things(group, self.document, self.standings)
         return self._listings[group]
-
-    def _lists_things(self, group: Group) -> bool:
-        records, heading = group.records[:6], self.outline.main_heading
-        if (
-            heading
-            and heading.level == 1
-            and any(r.span[0] <= heading.start < r.span[1] for r in group.records)
-        ):
-            return False  # These are the columns of the page's layout.
-        if all(self._is_run_of_pairs(record) for record in records):
-            return False
-        if "dated" in self.standings.of_record(records[0]):
-            return True
-        figures = [
-            [c for c in self.document.figures_in(record.span) if c.form != "minutes"] for record in records
-        ]
-        lines = fmean(len(self.outline.lines_in(record.span)) for record in records)
-        priced = all(any(c.number and c.number.currency for c in found) for found in figures)
-        linked = all(self.outline.holder(*record.span).find(".//a") is not None for record in records)
-        if lines < 2:
-            return False
-        if (
-            all(any(line.level for line in self.outline.lines_in(record.span)) for record in records)
-            and priced
-        ):
-            return True
-        return (
-            min(map(len, figures)) >= 2
-            or (priced and (lines > 2 or linked))
-            or (lines > 2 and len(records) > 2 and linked)
-        )
-
-    def _is_run_of_pairs(self, row: Record) -> bool:
-        """A fact sheet often sets two labels, each with its value, in one row."""
-        texts = [self.outline.text_of(cell.span) for cell in row.cells]
-        return (
-            len(texts) in (4, 6)
-            and all(has_words(text) and not is_figure(text) for text in texts[::2])
-            and is_figure(texts[3])
-        )
 
     def strength(self, term: Term, candidate: Candidate) -> float:
         zones = self.zones(candidate)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
-from extraction.plan import Want
 from extraction.scene import Scene
 from extraction.sheets import Row
 from extraction.vocabulary import COUNTS
+from extraction.wants import Want
 from extraction.words import fold, split_identifier
 
 _COUNT = rf"(?P<count>\d{{1,3}}(?![.,:/%]\d| ?%)|{'|'.join(COUNTS)}|fifteen|quince|twenty|veinte)"

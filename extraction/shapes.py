@@ -7,9 +7,9 @@ from extraction.candidate import Candidate
 from extraction.dates import find_dates
 from extraction.groups import is_figure
 from extraction.numerals import Number
-from extraction.plan import BORROWED, CLAUSE, NAME, SELECTORS, SHARED, UNIT, Want
 from extraction.scene import Scene
 from extraction.schema import Kind
+from extraction.wants import BORROWED, CLAUSE, NAME, SELECTORS, SHARED, UNIT, Want
 from extraction.words import fold, keys, terms
 
 _PROPORTIONS = (
@@ -260,7 +260,7 @@ def _text(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
 
 def _unlike_text(want: Want, candidate: Candidate, labelled: bool) -> float:
     text = candidate.quote
-    unlikely = 0.5 * (len(text) > 120 and not labelled)
+    unlikely = 0.5 * (len(text) > 120 and not labelled) + 1.5 * (text[0] + text[-1] == "()")
     if want.asks("code", "barcode", weight=NAME):
         unlikely += 0.8 * bool(re.search("[ $€£]", text)) + 0.5 * (
             not any(map(str.isdigit, text)) and not text.isupper()

@@ -7,12 +7,12 @@ from typing import Any
 from extraction import doubts, landmarks, locators, shapes
 from extraction.candidate import Candidate
 from extraction.fitting import fit, identity, pool, same
-from extraction.plan import NAME, Want
 from extraction.ranking import Option
 from extraction.scene import Scene
 from extraction.schema import Field
 from extraction.sheets import is_blank
 from extraction.steps import Misfit, Step, decimal_mark, notation_of, settle
+from extraction.wants import NAME, Want
 
 _PREFERS, _VOUCHES, _INSISTS = 0.35, 0.7, 0.9
 """How sure the ranker must be to confirm the very place, to pick a like one, and to pick a new one."""
@@ -145,8 +145,21 @@ def _find(visit: Visit, step: Step) -> list[Candidate]:
         found = _vouched_for(visit, step, candidates)
     else:
         found = [c for locator in shown for c in locators.find(locator, candidates, visit.scene)]
+        found = found or _in_the_same_markup(visit, step)
     # Embedded data goes stale unnoticed; it confirms what is shown but does not replace it.
     return found + declared if found or not (shown or step.vouched) else []
+
+
+def _in_the_same_markup(visit: Visit, step: Step) -> list[Candidate]:
+    """What was taken for a label may be a value that changes, as "Cloudy" does over a temperature."""
+    if not step.ranked_first or not (pick := _ranker_pick(visit)):
+        return []
+    candidate, asked = pick.best.candidate, visit.want().firm_keys
+    label = landmarks.label_of(candidate)
+    # A label that has the prompt's words is a true one, and must not change.
+    places = (at for at in step.locators if at.label == label or visit.scene.keys(at.label).isdisjoint(asked))
+    alike = any(locators.resembles(at, candidate, visit.scene) for at in places)
+    return [candidate] if alike and _is_new(candidate, visit, step) else []
 
 
 def _vouched_for(visit: Visit, step: Step, candidates: list[Candidate]) -> list[Candidate]:

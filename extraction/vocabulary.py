@@ -9,7 +9,8 @@ LANGUAGES = ("en", "es", "pt", "it", "fr", "de")
 
 CONCEPTS = {
     "filler": """return_the return_all return_only how_high how_big how_large wie_hoch wie_gross come_out
-        track_the watch_the monitor_the check_the y_a_t_il find_out as_well_as a_cuanto_esta tal_como mes_de month_of mois_de mese_di""",
+        track_the watch_the monitor_the check_the y_a_t_il find_out as_well_as a_cuanto_esta tal_como mes_de
+        month_of mois_de mese_di""",
     # Money
     "price": """price precio preco prezzo prezzi prix preis preise cost costs cuesta cuestan costo coste custa
         custo costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is vale
@@ -24,8 +25,8 @@ CONCEPTS = {
         achat acheteur ankauf kauf geldkurs""",
     "side:sell": """sell selling sells ask sale venta vendedor vendemos vender vende venda vendita lettera
         vente vendeur verkauf briefkurs""",
-    "means:cash": """cash note banknote billete efectivo especie dinheiro contanti banconote billet espece papel_moeda
-        bargeld sorten""",
+    "means:cash": """cash note banknote billete efectivo especie dinheiro contanti banconote billet espece
+        papel_moeda bargeld sorten""",
     "means:transfer": "transfer transferencia divisa wire tt bonifico virement uberweisung devisen",
     "inverse": "inv inverse inverted inverso inversa kehrwert",
     "official": "official oficial oficiais ufficiale ufficiali officiel officielle offiziell amtlich",
@@ -34,15 +35,15 @@ CONCEPTS = {
     "deal:offer": """offer oferta offerta offre angebot sale special rebajado rebaja promo promocion
         promocional promotion promozione discounted scontato solde reduit reduced reduziert aktion deal ahora
         now agora ora jetzt maintenant final finale current actual atual attuale actuel aktuell aktueller""",
-    "deal:regular": """normal regular reg standard estandar normale normaler original originale originario old was
-        antes anterior antigo antiguo vecchio previous costaba custava preconise recommended_retail
+    "deal:regular": """normal regular reg standard estandar normale normaler original originale originario old
+        was antes anterior antigo antiguo vecchio previous costaba custava preconise recommended_retail
         recomendado consigliato conseille list lista listino rrp msrp uvp habitual habituel ancien avant statt
         vorher alten alter_preis tachado barre before pricedown strike crossed compare usual pieno full_price
         sin_descuento sem_desconto prix_initial precedente""",
     "discount": """discount descuento desconto sconto remise reduction rabatt save saving ahorro ahorra dto
         risparmi off""",
-    "shipping": """shipping delivery envio despacho entrega trasporto frete portes spedizione consegna livraison versand
-        lieferung postage""",
+    "shipping": """shipping delivery envio despacho entrega trasporto frete portes spedizione consegna
+        livraison versand lieferung postage""",
     "instalment": """instalment installment finance sem_juros sin_interes cuota parcela parcelado mensualite
         mensualidad raten financiacion finanziamento""",
     "tax": "tax vat iva impuesto imposto tva mwst steuer",
@@ -147,7 +148,8 @@ CONCEPTS = {
     "stage:rest": "rest resting reposo descanso riposo repos ruhezeit",
     "total": """total totale totali totaux totais gesamt insgesamt overall sum suma worldwide world global
         mundial mundo mondo monde weltweit""",
-    "period:cumulative": "cumulative accumulated acumulado acumulada cumulato cumule kumuliert to_date ytd cumul",
+    "period:cumulative": """cumulative accumulated acumulado acumulada cumulato cumule kumuliert to_date ytd
+        cumul""",
     "when:today": """today current currently actual atual attuale actuel aktuell hoy hoje oggi aujourd_hui
         heute""",
     "when:yesterday": "yesterday ayer ontem ieri hier gestern",
@@ -155,9 +157,9 @@ CONCEPTS = {
     "current": """current currently actual atual attuale actuel actuelle aktuell aktuelle aktuellen now ahora
         agora vigente adesso zurzeit derzeit actuellement actualmente atualmente""",
     "record": "record recorded all_time rekord",
-    "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado pasada passada scorso scorsa
-        former ago hace_un hace_una ha_um anno_fa il_y_a_un vor_einem last_year historical historico historica
-        storico historique archive archivo""",
+    "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado
+        pasada passada scorso scorsa former ago hace_un hace_una ha_um anno_fa il_y_a_un vor_einem last_year
+        historical historico historica storico historique archive archivo""",
     "next": """next upcoming proximo proxima siguiente prossimo prossima prochain prochaine nachste nachsten
         nachster""",
     "period:daily": """daily diario diaria giornaliero quotidien taglich 24_h 24_hours 24_horas 24_ore
@@ -178,7 +180,8 @@ CONCEPTS = {
     "third": "third tercer tercero tercera terceiro terceira terzo terza troisieme dritte dritten dritter",
     "last": """last bottom colista lanterna ultimo ultima ultimi dernier derniere letzte letzten letzter
         letztes""",
-    "latest": "latest most_recent most_recently newest recent reciente recente neueste neuesten neuester jungste zuletzt",
+    "latest": """latest most_recent most_recently newest recent reciente recente neueste neuesten neuester
+        jungste zuletzt""",
     "rank": "rank ranking position pos posicion puesto posicao posizione rang platz classement #",
     "extreme:min": """min minimum minimo minima minime minimal minimale tmin lo low lowest fewest gunstigste
         moins_cher meno_caro economico menor minore tiefst tief mas_bajo mas_baja mais_baixo piu_basso
@@ -207,8 +210,8 @@ CONCEPTS = {
     "density": "density densidad densidade densita densite dichte",
     "room": "room bedroom bed hab habitacion dormitorio quarto camere locali chambre zimmer",
     # Food
-    "servings": """serving serves makes feed yield portion racion porcion comensal porcao porcoes rendimento rende
-        porzioni dosi portionen people person persona pessoa persone personne personen couvert""",
+    "servings": """serving serves makes feed yield portion racion porcion comensal porcao porcoes rendimento
+        rende porzioni dosi portionen people person persona pessoa persone personne personen couvert""",
     "calories": "calorie caloria kalorien kcal energy energia energie",
     "difficulty": "difficulty dificultad dificuldade difficolta difficulte schwierigkeit",
     "ingredient": "ingredient ingrediente ingredienti zutat zutaten",
@@ -354,8 +357,8 @@ CONCEPTS = {
     "currency:EUR": "euro eur",
     "currency:AUD": "aussie aussie_dollar",
     "currency:NZD": "kiwi_dollar nz_dollar",
-    "currency:GBP": """pound sterling libra sterlina sterline pfund gbp pound_sterling great_britain_pound uk_pound
-        british_pound livre_sterling""",
+    "currency:GBP": """pound sterling libra sterlina sterline pfund gbp pound_sterling great_britain_pound
+        uk_pound british_pound livre_sterling""",
     "currency:JPY": "yen iene jpy",
     "currency:CNY": "yuan renminbi rmb cny",
     "currency:CHF": "chf franken",
@@ -380,25 +383,25 @@ COUNTS = {
 }  # fmt: skip
 
 FILLERS = """
-    a agli ai al all alla alle also am an anche and any ao aos aparece aparecen appear appears are as at au
-    auch auf aus aussi aux avec ayant be been bei being busca by cada can ce ces cette chaque che chi ci col
-    com combien come como con cual cuales cuanta cuantas cuanto cuantos d da dal dalla dame dammi dans das de
-    degli dei del dell della delle dello dem den der des devuelve di did die diga dime dimmi do does donne
-    donnez dort dos du e each ed ein eine einem einen einer el elenca ella elle em en entre era eran es esa
-    ese est esta estan estao este estrai et etc every existe exists extract extrae extraer extrahiere extraia
-    extraire extrais fait fetch find foi for from fue fur get gib gibt give gli go goes ha had hara has hat
-    have hay her here him his how i if il im in indica informe into is ist it its json just l la las le les
-    leur list lista listar liste listed lo los mais many mas me mi mir mit moi much my na nas need nel nella
-    nenne no nos not o obten obtener obtenha of ogni on one only ont or os ou page par para pela pelo per piu
-    please plus por pour qu quais qual quale quali quantas quante quanti quanto quantos que quel quelle
-    quelles quels qui quien quiero read right s sa saca sao scrape se segun ser sera ses seu show shown si sie
-    sind site so some son sono sont sowie su sua sul sulla suo sur sus tal tambem tambien tell tem than that
-    the their them then there these they this those tiene tienen to todas todos too tous toutes trouve trova
-    tutte tutti um uma un una und une uno unos us va vai very viel viele vom von want was website welche
-    welcher welches wer were what whether which who wie will wird with would y you your zu zum zur
-    dan dari berapa untuk og och hvad podaj jaka jest je het wat
-    suche he she got als ganze hago necesito lautet noch nesta neste ca quanta
-    about say says said er sich steht estaba estaban foram hizo fatto quant pra affiche ihn seine ihre
+    a about affiche agli ai al all alla alle als also am an anche and any ao aos aparece aparecen appear
+    appears are as at au auch auf aus aussi aux avec ayant be been bei being berapa busca by ca cada can ce
+    ces cette chaque che chi ci col com combien come como con cual cuales cuanta cuantas cuanto cuantos d da
+    dal dalla dame dammi dan dans dari das de degli dei del dell della delle dello dem den der des devuelve di
+    did die diga dime dimmi do does donne donnez dort dos du e each ed ein eine einem einen einer el elenca
+    ella elle em en entre er era eran es esa ese est esta estaba estaban estan estao este estrai et etc every
+    existe exists extract extrae extraer extrahiere extraia extraire extrais fait fatto fetch find foi for
+    foram from fue fur ganze get gib gibt give gli go goes got ha had hago hara has hat have hay he her here
+    het him his hizo how hvad i if ihn ihre il im in indica informe into is ist it its jaka je jest json just
+    l la las lautet le les leur list lista listar liste listed lo los mais many mas me mi mir mit moi much my
+    na nas necesito need nel nella nenne nesta neste no noch nos not o obten obtener obtenha och of og ogni on
+    one only ont or os ou page par para pela pelo per piu please plus podaj por pour pra qu quais qual quale
+    quali quant quanta quantas quante quanti quanto quantos que quel quelle quelles quels qui quien quiero
+    read right s sa saca said sao say says scrape se segun seine ser sera ses seu she show shown si sich sie
+    sind site so some son sono sont sowie steht su sua suche sul sulla suo sur sus tal tambem tambien tell tem
+    than that the their them then there these they this those tiene tienen to todas todos too tous toutes
+    trouve trova tutte tutti um uma un una und une uno unos untuk us va vai very viel viele vom von want was
+    wat website welche welcher welches wer were what whether which who wie will wird with would y you your zu
+    zum zur
 """
 
 YES = "yes si sim oui ja true ✓ ✔ ✅"

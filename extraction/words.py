@@ -208,9 +208,9 @@ def _compounds(word: str) -> Iterator[tuple[str, str]]:
 
 def _concepts(word: str) -> frozenset[str]:
     phrases, _ = _lexicon()
-    forms = (word, word.removesuffix("s"), word.removesuffix("es")) if len(word) > 3 else (word,)
+    forms = [word, word.removesuffix("s"), word.removesuffix("es")] if len(word) > 3 else [word]
     if len(word) > 5:  # A key spells `änderung` as `aenderung`.
-        forms = (*forms, re.sub(r"(?<=[aou])e", "", word))
+        forms.append(re.sub(r"(?<=[aou])e", "", word))
     return next((phrases[(form,)] for form in forms if (form,) in phrases), frozenset())
 
 

@@ -50,7 +50,8 @@ KETTLES = (
             {"eur": "73.6720"},
         ),
         (
-            facts("Ticker|ABCD3|Price|4.52", "Sector|Retail|Shares|6,748,930", "Market value|30,505,200|Debt|912,000"),
+            facts("Ticker|ABCD3|Price|4.52", "Sector|Retail|Shares|6,748,930",
+                "Market value|30,505,200|Debt|912,000"),
             "The price and the market value",
             {"price": "4.52", "market_value": 30505200},
         ),
@@ -168,7 +169,9 @@ def records(body, prompt):
 
 
 def test_a_table_whose_cells_are_cards():
-    body = f"<table><tr>{cell('Cider kit', '40.00')}{cell('Stout kit', '32.00')}</tr><tr>{cell('Lager kit', '35.00')}{cell('Porter kit', '38.00')}</tr></table>"
+    top = cell("Cider kit", "40.00") + cell("Stout kit", "32.00")
+    bottom = cell("Lager kit", "35.00") + cell("Porter kit", "38.00")
+    body = f"<table><tr>{top}</tr><tr>{bottom}</tr></table>"
     assert records(body, "All the kits with their price") == [
         ("Cider kit", "40.00"), ("Stout kit", "32.00"), ("Lager kit", "35.00"), ("Porter kit", "38.00"),
     ]  # fmt: skip
@@ -190,3 +193,30 @@ def test_a_list_about_something_else_is_unsure():
         + table("Name|Price", "Prime|3.25", "Libor|0.33")
     )
     assert read(body, "List the certificates with their price", PRICED).status is Status.UNSURE
+
+
+@pytest.mark.parametrize(
+    ("template", "prompt", "field", "first", "second"),
+    [
+        (
+            "<h1>Now</h1><div class='sky'><p>{}</p><p class='temp'>{} °C</p></div><p>Humidity: 80%</p>",
+            "The temperature",
+            "temperature",
+            ("Cloudy", 7),
+            ("Sunny", 21),
+        ),
+        (
+            "<h1>Stew</h1>" + table("Prep time|Cook time", "{} minutes|{} minutes"),
+            "The cooking time in minutes",
+            "cook_minutes",
+            (10, 25),
+            (15, 30),
+        ),
+    ],
+    ids=["a word over it", "the only row"],
+)
+def test_a_recipe_outlasts_the_values_beside_its_own(template, prompt, field, first, second):
+    fields = schema(**{field: "number"})
+    recipe = read(template.format(*first), prompt, fields).recipe
+    again = read(template.format(*second), prompt, fields, recipe=recipe)
+    assert (again.method, again.data) == ("recipe", {field: second[1]})
