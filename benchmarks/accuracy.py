@@ -95,6 +95,12 @@ def _alike(right: Any) -> Callable[[Any], Any]:
 READERS["prompt-only"] = _without_schema
 
 
+def _cases(name: str) -> list[Case]:
+    if name not in SETS and not Path(name).is_file():
+        raise click.BadParameter(f"{name} is neither a known set nor a file.", param_hint="--set")
+    return SETS[name]() if name in SETS else cases.from_file(Path(name))
+
+
 def _share(part: int, whole: int) -> str:
     return f"{part}/{whole} ({part / whole:.1%})" if whole else "-"
 
@@ -109,7 +115,7 @@ def _explain(case: Case, result: Result) -> None:
 
 
 @click.command()
-@click.option("--set", "sets", multiple=True, type=click.Choice(list(SETS)), default=["corpus"])
+@click.option("--set", "sets", multiple=True, default=["corpus"], help=f"{', '.join(SETS)}, or a file.")
 @click.option("--reader", "names", multiple=True, type=click.Choice(list(READERS)), default=["chain"])
 @click.option("--model", "model_name", default=FALLBACK_MODEL, show_default=True, help="Or `none`.")
 @click.option("--precision", type=click.Choice(["int8", "bfloat16", "float32"]))
@@ -136,7 +142,7 @@ def main(
     )
     for set_name, name in itertools.product(sets, names):
         readings = []
-        for case in SETS[set_name]()[::every]:
+        for case in _cases(set_name)[::every]:
             readings.append((case, READERS[name](case, model)))
             if misses:
                 _explain(*readings[-1])

@@ -60,14 +60,14 @@ def _bare(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter) and not letter.isspace())
 
 
-def from_rows(rows: Iterable[dict[str, Any]]) -> list[Case]:
+def from_rows(rows: Iterable[dict[str, Any]], folder: Path = CORPUS) -> list[Case]:
     return [
         Case(
             row["id"],
             row["site"],
             Page(row["html"], row.get("url"))
             if "html" in row
-            else Page.from_file(CORPUS / row["page"], row["url"]),
+            else Page.from_file(folder / row["page"], row["url"]),
             row["prompt"],
             row["schema"],
             row["expected"],
@@ -80,5 +80,10 @@ def from_rows(rows: Iterable[dict[str, Any]]) -> list[Case]:
 def corpus() -> list[Case]:
     if not CORPUS.is_dir():
         raise Unavailable("the corpus of real pages is not beside the checkout, in ../shared/corpus")
-    lines = (CORPUS / "extraction.jsonl").read_text(encoding="utf-8").splitlines()
-    return from_rows(simplejson.loads(line, use_decimal=True) for line in lines)
+    return from_file(CORPUS / "extraction.jsonl")
+
+
+def from_file(path: Path) -> list[Case]:
+    """One case a line, as in the corpus. Each `page` is a path from the file's folder."""
+    lines = filter(str.strip, path.read_text(encoding="utf-8").split("\n"))
+    return from_rows((simplejson.loads(line, use_decimal=True) for line in lines), path.parent)

@@ -192,7 +192,8 @@ def contradiction(want: Want, zones: Zones, *, sections_only: bool = False) -> f
         (zones.hints, 0.5),
     ]
     places = [*([] if sections_only else places), (zones.section, 0.5)]
-    is_card = not zones.column and bool((zones.label | zones.suffix) & {"@deal:regular", "@deal:offer"})
+    # A card's text mentions its offer, whichever of its prices this is.
+    says_its_deal = not zones.column and bool((zones.label | zones.suffix) & {"@deal:regular", "@deal:offer"})
     worst = 0.0 if sections_only else float(_is_another_year(want, zones))
     for family, (members, weight) in want.families.items():
         # A currency or country in a header is often the unit or the base, beside the row's own.
@@ -201,8 +202,8 @@ def contradiction(want: Want, zones: Zones, *, sections_only: bool = False) -> f
         ):
             continue
         for found, plainness in places:
-            if family == "@deal:" and found is zones.row and zones.row and not sections_only and is_card:
-                continue  # A card's text mentions its offer, whichever of its prices this is.
+            if family == "@deal:" and says_its_deal and found is zones.row:
+                continue
             if not found.isdisjoint(members):
                 break
             if any(key.startswith(family) for key in found):

@@ -13,7 +13,7 @@ from extraction.fitting import identity
 from extraction.ranking import Option
 from extraction.scene import PAGE, SECTION, Scene
 from extraction.schema import Kind
-from extraction.selection import Selection, select, selection_of
+from extraction.selection import Selection, select, selection_of, within_section
 from extraction.series import is_uniform
 from extraction.sheets import Row, Sheet, find_sheets, rows_of
 from extraction.wants import NAME, Want
@@ -52,12 +52,11 @@ def rank_lists(want: Want, scene: Scene, prompt: str) -> list[Option]:
     distinct: dict[Any, ListOption] = {}
     for score, sheet, picks in readings[:24]:
         if found := rows_of(sheet, fields, [pick.column for pick in picks], scene.outline):
-            rows, doubt = select(found, selection, scene)
+            chosen = within_section(selection, want, found)
+            rows, doubt = select(found, chosen, scene)
             value, slots = [row.value for row in rows], tuple(pick.slot for pick in picks)
             firsts = tuple(pick.first for pick in picks if pick.first)
-            option = ListOption(
-                value, firsts[0], firsts, score, 0, sheet, slots, tuple(rows), selection, doubt
-            )
+            option = ListOption(value, firsts[0], firsts, score, 0, sheet, slots, tuple(rows), chosen, doubt)
             distinct.setdefault(identity(value), option)
     nothing = _NOTHING * len(fields) ** 0.5
     top = max([nothing, *(option.score for option in distinct.values())])

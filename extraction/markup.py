@@ -12,7 +12,6 @@ from lxml.html import HtmlElement, HTMLParser
 
 from extraction.appearance import (
     INVISIBLE,
-    NEVER_SHOWN,
     font_size,
     is_footnote,
     is_hidden,
@@ -22,6 +21,7 @@ from extraction.appearance import (
 )
 from extraction.languages import cldr, guess_language, split_tag, word_set
 from extraction.page import MAX_DEPTH, MAX_ELEMENTS, LimitError, check_size
+from extraction.repairs import repair
 from extraction.styles import APART, HIDDEN, NARROW, RAISED, RENDERED, mark_styles
 
 __all__ = [
@@ -47,7 +47,6 @@ BLOCK_TAGS = word_set(
     p pre section summary table tbody td tfoot th thead tr ul
     """
 )
-_SUPPLIED = "data-versus-supplied"
 _CENTS_CLASS = re.compile(r"cents?\b|centavos|centimos|decimal|fraction|\bsup", re.IGNORECASE)
 _GENERIC_DOMAINS = frozenset(["io", "co", "tv", "me", "ai", "fm", "cc", "ws", "to", "ly", "gg", "eu"])
 
@@ -67,8 +66,7 @@ _RAISE = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 def parse_html(html: str) -> HtmlElement:
     """The document's root. Raises `LimitError` past the limits on size, elements or depth."""
     root = parse_within_limits(html)
-    _start_body(root)
-    _supply_rows(root)
+    repair(root)
     if root.get(RENDERED) is None:
         mark_styles(root)
     _reveal_content(root)
@@ -103,23 +101,6 @@ def _reveal_content(root: HtmlElement) -> None:
             # A phone's copy of what the desktop shows too would double every value.
             if len(words - shown) >= max(20, len(words) / 2):
                 element.attrib.pop(HIDDEN, None)
-
-
-def _start_body(root: HtmlElement) -> None:
-    """Move out of the head what libxml2 leaves there: tags newer than HTML 4 on a page with no `<body>`."""
-    strays = [child for child in root.iterfind("head/*") if child.tag not in NEVER_SHOWN | {"base"}]
-    if strays:
-        body = root.find("body")
-        (etree.SubElement(root, "body") if body is None else body)[:0] = strays
-
-
-def _supply_rows(root: HtmlElement) -> None:
-    """Put a `tr` round each run of cells that has none, as browsers do."""
-    for cell in root.xpath("(//table | //thead | //tbody | //tfoot)/*[self::td or self::th]"):
-        row = cell.getprevious()
-        if row is None or row.get(_SUPPLIED) is None:
-            cell.addprevious(row := cell.makeelement("tr", {_SUPPLIED: ""}))
-        row.append(cell)
 
 
 @dataclass(frozen=True)

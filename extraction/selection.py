@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
 from extraction.scene import Scene
 from extraction.sheets import Row
 from extraction.vocabulary import COUNTS
-from extraction.wants import Want
-from extraction.words import fold, split_identifier
+from extraction.wants import CLAUSE, Want, keys_of
+from extraction.words import fold, keys, split_identifier
 
 _COUNT = rf"(?P<count>\d{{1,3}}(?![.,:/%]\d| ?%)|{'|'.join(COUNTS)}|fifteen|quince|twenty|veinte)"
 _MORE_COUNTS = {"fifteen": 15, "quince": 15, "twenty": 20, "veinte": 20}
@@ -37,6 +37,8 @@ class Selection:
     """A key of `_ORDERS`. With none, `count` is how many the prompt expects, and nothing is cut."""
     of_time: bool = False
     """It counts days or months, which cuts only a dated list: not "change in the last 7 days"."""
+    section: str = ""
+    """The banner in the table under which the rows stand, if the prompt names just one of several."""
 
 
 def selection_of(want: Want, prompt: str) -> Selection:
@@ -52,6 +54,17 @@ def selection_of(want: Want, prompt: str) -> Selection:
     if not own.order and (most := want.field.limit("maxItems")):
         return Selection(int(most), "first")
     return own
+
+
+def within_section(selection: Selection, want: Want, rows: Sequence[Row]) -> Selection:
+    """ "The minerals" are the rows under that banner, and not the whole table."""
+    columns = frozenset(key for column in want.columns for key in column.own_keys)
+    cues = (cue for cue in want.cues if cue.weight >= CLAUSE and not cue.is_generic)
+    asked = keys_of([cue.term for cue in cues if cue.term.keys.isdisjoint(columns)])
+    sections = {row.record.section for row in rows if row.record}
+    named = [section for section in sections if keys(section) & asked]
+    is_one_of_several = len(named) == 1 and len(sections - {""}) > 1
+    return replace(selection, section=fold(named[0])) if is_one_of_several else selection
 
 
 def _parse(text: str) -> Selection:
@@ -77,6 +90,11 @@ def _count(match: re.Match[str]) -> int:
 def select(rows: Sequence[Row], selection: Selection, scene: Scene) -> tuple[list[Row], str]:
     """The rows that are asked for, and a doubt if the page does not show that they are the ones."""
     count, order, rows = selection.count, selection.order, list(rows)
+    if selection.section:
+        under = [row for row in rows if row.record and fold(row.record.section) == selection.section]
+        if not under:
+            return rows, f"no rows stand under {selection.section!r}"
+        rows = under
     marks = [scene.standings.of_record(row.record) if row.record else set() for row in rows]
     dated = any("dated" in found for found in marks)
     if not count or count == len(rows):

@@ -249,11 +249,8 @@ def _text(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
         signs |= _as_subject(candidate, scene, 1.0 if want.asks("name", "item", "work", weight=NAME) else 0.5)
     if not any(cue.term.is_known for cue in want.cues if cue.weight == NAME):
         # A key such as `hotel` or `beer` may be a kind of thing that has a name.
-        is_title = (
-            candidate.line is scene.outline.main_heading and text == candidate.line.text
-            if candidate.line
-            else False
-        )
+        heading = scene.outline.main_heading
+        is_title = heading is not None and candidate.line is heading and text == heading.text
         signs["perhaps a name"] = float(is_title or scene.names_its_row(candidate))
     return signs
 

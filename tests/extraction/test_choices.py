@@ -220,3 +220,23 @@ def test_a_recipe_outlasts_the_values_beside_its_own(template, prompt, field, fi
     recipe = read(template.format(*first), prompt, fields).recipe
     again = read(template.format(*second), prompt, fields, recipe=recipe)
     assert (again.method, again.data) == ("recipe", {field: second[1]})
+
+
+def test_preformatted_columns_are_a_table():
+    body = "<pre>Tasas\nMoneda  Compra  Venta\n------\nDólar   36,10   36,28\nEuro    38,90   39,05</pre>"
+    result = read(page(body, "es"), "Venta del euro", schema(eur="number"))
+    assert (result.status, result.data) == (Status.OK, {"eur": Decimal("39.05")})
+
+
+def test_the_rows_under_the_banner_that_the_prompt_names():
+    body = (
+        "<table><tr><th>Name<th>Price<tr><th colspan=2>Starters<tr><td>Soup<td>4.50<tr><td>Salad<td>5.50"
+        "<tr><th colspan=2>Desserts<tr><td>Flan<td>3.20<tr><td>Sorbet<td>3.80</table>"
+    )
+    prompt = "List the desserts with their price"
+    assert records(body, prompt) == [("Flan", "3.20"), ("Sorbet", "3.80")]
+    assert len(records(body, "List every dish with its price")) == 4
+    recipe = read(body, prompt, PRICED).recipe
+    again = read(body.replace("3.20", "3.40"), prompt, PRICED, recipe=recipe)
+    assert (again.method, [str(row["price"]) for row in again.data["items"]]) == ("recipe", ["3.40", "3.80"])
+    assert read(body.replace("Desserts", "Drinks"), prompt, PRICED, recipe=recipe).method != "recipe"
