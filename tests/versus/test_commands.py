@@ -109,3 +109,9 @@ def test_the_demo_fails_when_its_job_does_and_leaves_real_data_alone(site, home,
     assert (result.returncode, "The job published nothing" in result.stderr) == (1, True), result.stderr
     assert "¿Cuántos espectadores tuvo el Atlético Faro Alto" in result.stdout
     assert [path.name for path in home.iterdir()] == ["schedule.json"]
+
+
+def test_a_users_folder_named_spiders_does_not_hide_the_package(tmp_path):
+    (tmp_path / "spiders").mkdir()
+    ask = [sys.executable, "-c", "import spiders; print(spiders.__file__)"]
+    assert subprocess.run(ask, cwd=tmp_path, capture_output=True, text=True).stdout.strip().endswith(".py")
