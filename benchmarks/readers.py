@@ -28,8 +28,8 @@ from extraction.result import Result, Status
 from extraction.scene import Scene
 from extraction.schema import fields_of
 
-WHOLE_PAGE_CHARS = 16_000
-"""About as much of a page as fits in the 8,192 tokens that SmolLM2 can read."""
+WHOLE_PAGE_CHARS, WHOLE_PAGE_DIGITS = 16_000, 3_500
+"""About as much of a page as fits in the 8,192 tokens that SmolLM2 can read. Each digit is a token."""
 
 Reader = Callable[[Case, Model], Result]
 
@@ -128,6 +128,8 @@ def _models_choice(votes: Votes) -> Verdict:
 def model_alone(case: Case, model: Model) -> Result:
     """The model is given the page's text and the schema, and whatever JSON it writes is published."""
     text = markup.visible_text(markup.parse_html(case.page.html))[:WHOLE_PAGE_CHARS]
+    digits = [digit.start() for digit in re.finditer(r"\d", text)]
+    text = text[: digits[WHOLE_PAGE_DIGITS]] if len(digits) > WHOLE_PAGE_DIGITS else text
     lists = any(field.columns for field in fields_of(case.schema))
     task = f"{case.prompt}\nReply with only a JSON object that follows this schema: {json.dumps(case.schema)}"
     lead = '{"' + next(iter(case.schema["properties"])) + '":'
