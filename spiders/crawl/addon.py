@@ -5,7 +5,11 @@ from scrapy.settings import Settings
 from spiders.crawl import logs
 
 _COMPONENTS: dict[str, dict[str, int | None]] = {
-    "EXTENSIONS": {"spiders.crawl.witness.Witness": 0},
+    "EXTENSIONS": {
+        "spiders.crawl.witness.Witness": 0,
+        "scrapy.extensions.memusage.MemoryUsage": None,
+        "spiders.crawl.memory.OwnMemory": 0,
+    },
     "DOWNLOADER_MIDDLEWARES": {
         "spiders.crawl.saved.SavedPage": 10,
         "spiders.crawl.guard.AddressGuard": 60,  # After the offsite filter, before robots.txt is fetched.

@@ -145,3 +145,18 @@ def test_the_manuals_examples_give_what_it_says(scraper_dir, tmp_path):
     page.write_text(blocks["html"][0], "utf-8")
     assert parse("lagos", page) == [json.loads(line) for line in blocks["jsonl"][0].splitlines()]
     assert [item["correct_value"] for item in parse("lagos-a-mano", page)] == [281, 53]
+
+
+@pytest.mark.parametrize(("limit", "status"), [(400, "SUCCEEDED"), (10, "FAILED")])
+def test_the_memory_limit_counts_the_crawl_and_not_its_parent(limit, status, site, scraper_dir, shared_db):
+    site.pages["/"] = "page"
+    head = (
+        f"name = 'bare'\n start_urls = [{site.url()!r}]\n custom_settings = {{'MEMUSAGE_LIMIT_MB': {limit}}}"
+    )
+    (scraper_dir / "bare.py").write_text(
+        f"{PRELUDE}class S(scrapy.Spider):\n {head}\n {ONE_QUESTION}", "utf-8"
+    )
+    ballast = b"x" * 500 * 2**20
+    scrapy_crawl("bare")
+    del ballast
+    assert SpiderRun.objects.get().status == status
