@@ -1,4 +1,4 @@
-"""The model in this process: tiny random Qwens for the mechanics, and the real one for the bank's pages."""
+"""The model in this process: tiny random Qwens for the mechanics, and the real one for the bank's page."""
 
 import json
 import logging
@@ -97,14 +97,13 @@ def test_the_device_is_chosen(local, monkeypatch, cuda, mps, device):
 
 @pytest.mark.model
 @pytest.mark.browser
-def test_the_bare_prompt_reads_the_banks_pages_through_chromium_and_a_real_model(local, corpus):
+def test_the_bare_prompt_reads_the_banks_page_through_chromium_and_a_real_model(local, corpus):
     prompt = "Extrae las tasas oficiales de venta del Dólar (USD) y Euro (EUR)..."
     rows = [
         json.loads(line, parse_float=D) for line in (corpus / "extraction.jsonl").read_text().splitlines()
     ]
-    rows = [row for row in rows if row["id"].startswith("bcv-20")]
-    assert len(rows) == 3
-    for row in rows:
-        result = extraction.extract(fetch.load(corpus / row["page"]), prompt)
-        assert result.model in (DEFAULT_MODEL, FALLBACK_MODEL)
-        assert (result.status, result.data) == ("ok", {key: row["expected"][key] for key in ("usd", "eur")})
+    # The scheduler's test starts from the oldest page, so here the model reads the newest.
+    row = [row for row in rows if row["id"].startswith("bcv-20")][-1]
+    result = extraction.extract(fetch.load(corpus / row["page"]), prompt)
+    assert result.model in (DEFAULT_MODEL, FALLBACK_MODEL)
+    assert (result.status, result.data) == ("ok", {key: row["expected"][key] for key in ("usd", "eur")})
