@@ -44,14 +44,20 @@ class _Rule(NamedTuple):
     properties: dict[str, str]
 
 
+_Lineage = tuple[set[str], "_Lineage | None"]
+
+
 def mark_styles(root: HtmlElement) -> None:
     rules = _index_rules(root)
     budget = _MAX_COMPARISONS
+    # The names of each element, then those of its ancestors. A parent always comes before its children.
+    lineages: dict[HtmlElement | None, _Lineage] = {}
     for element in root.iter("*"):
         matched = []
         if rules and budget > 0:
-            for rule in (rule for name in _names(element) for rule in rules.get(name, ())):
-                fits, steps = _matches(element, rule)
+            lineage = lineages[element] = (_names(element), lineages.get(element.getparent()))
+            for rule in (rule for name in lineage[0] for rule in rules.get(name, ())):
+                fits, steps = _matches(lineage, rule)
                 budget -= steps
                 if fits:
                     matched.append(rule)
@@ -174,15 +180,17 @@ def _names(element: HtmlElement) -> set[str]:
     }
 
 
-def _matches(element: HtmlElement, rule: _Rule) -> tuple[bool, int]:
+def _matches(lineage: _Lineage, rule: _Rule) -> tuple[bool, int]:
     """Whether the rule applies, and how many comparisons that took."""
-    if not rule.path[0][1] <= _names(element):
+    own, above = lineage
+    if not rule.path[0][1] <= own:
         return False, 1
-    steps, ancestors = 1, element.iterancestors()
+    steps = 1
     for joint, names in rule.path[1:]:
-        for ancestor in ancestors:
+        while above:
             steps += 1
-            if names <= _names(ancestor):
+            ancestor, above = above
+            if names <= ancestor:
                 break
             if joint == ">":
                 return False, steps
