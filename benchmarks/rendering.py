@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from benchmarks.cases import CORPUS
 from benchmarks.report import Ratio, Unavailable
 from extraction import compress
 from extraction.browser import find_chromium
@@ -21,7 +22,6 @@ from extraction.fetch import load
 from extraction.page import FetchOptions
 from tests.support.site import Site
 
-CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 PEER = "crawl4ai==0.9.5"
 
 

@@ -66,8 +66,12 @@ def mark_low_and_high(numbers: list[Candidate], outline: Outline) -> None:
             and (pair[0].label, pair[0].suffix) == (pair[1].label, pair[1].suffix)
             and not any(mentions(c.hints, _ENDS) for c in pair)
         ):
-            low, high = sorted(pair, key=lambda candidate: candidate.value)
-            low.hints, high.hints = f"{low.hints} lowest", f"{high.hints} highest"
+            mark_ends(pair)
+
+
+def mark_ends(pair: list[Candidate]) -> None:
+    low, high = sorted(pair, key=lambda candidate: candidate.value)
+    low.hints, high.hints = f"{low.hints} lowest", f"{high.hints} highest"
 
 
 def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:

@@ -86,9 +86,9 @@ def _as_column(want: Want, entry: Rated, sheet: Sheet, scene: Scene) -> float:
         (zones.suffix, 0.85),
         (zones.hints, 0.7),
     )
-    words = 0.0
+    words, excluded = 0.0, features.excluded(want, candidate, scene)
     for cue, part in zip(want.cues, want.shares, strict=True):
-        if cue.term.keys & features.excluded(want, candidate, scene):
+        if cue.term.keys & excluded:
             continue
         own = part * (1.0 if cue.weight >= CLAUSE else 0.5)
         words += own * next((worth for found, worth in places if not found.isdisjoint(cue.term.keys)), 0.0)

@@ -15,9 +15,10 @@ from extraction.words import keys, terms
 def compare(want: Want, rated: list[Rated], scene: Scene, *, chooses_the_row: bool) -> None:
     """Add these signs to each entry, and score it anew."""
     _weigh_missed(want, rated, scene)
-    _weigh_siblings(want, rated, scene)
+    columns = _columns(rated, scene)
+    _weigh_siblings(want, rated, columns, scene)
     if chooses_the_row or want.asks("extreme:min", "extreme:max"):
-        _weigh_extremes(want, rated, scene)
+        _weigh_extremes(want, rated, columns, scene)
     for entry in rated:
         entry.score = features.score(entry.signs)
 
@@ -37,7 +38,7 @@ def _weigh_missed(want: Want, rated: list[Rated], scene: Scene) -> None:
                     entry.signs[sign] = max(entry.signs.get(sign, 0.0), cue.weight)
 
 
-def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
+def _weigh_siblings(want: Want, rated: list[Rated], columns: list[list[Rated]], scene: Scene) -> None:
     """Within one table all else is equal, so the row and the column that fit best win clearly."""
     rows: dict[object, list[Rated]] = defaultdict(list)
     twins: dict[object, list[Rated]] = defaultdict(list)
@@ -52,7 +53,7 @@ def _weigh_siblings(want: Want, rated: list[Rated], scene: Scene) -> None:
             and (candidate.label or (candidate.row and candidate.column))
         ):
             twins[candidate.label, candidate.row, candidate.column].append(entry)
-    for siblings in _columns(rated, scene):
+    for siblings in columns:
         _pass_over(siblings, [_row_fit(want, entry.candidate, scene) for entry in siblings])
     for siblings in rows.values():
         _pass_over(siblings, [_column_fit(want, entry.candidate, scene) for entry in siblings])
@@ -70,8 +71,8 @@ def _columns(rated: list[Rated], scene: Scene) -> list[list[Rated]]:
     return list(columns.values())
 
 
-def _weigh_extremes(want: Want, rated: list[Rated], scene: Scene) -> None:
-    for siblings in _columns(rated, scene):
+def _weigh_extremes(want: Want, rated: list[Rated], columns: list[list[Rated]], scene: Scene) -> None:
+    for siblings in columns:
         _mark_extreme(want, siblings, scene)
     own_prices = [
         entry

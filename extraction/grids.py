@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from extraction.markup import is_hidden
 from extraction.outline import Outline, Span, has_words
-from extraction.records import Cell, Group, Record, is_figure, picture_name
+from extraction.records import Cell, Group, Record, in_mixed_units, is_figure, picture_name
 
 Slots = Sequence[Span | None]
 """The parts of a row, with None for an empty one."""
@@ -81,8 +81,8 @@ def _heads(header: Slots, rows: Sequence[Slots], outline: Outline) -> bool:
 
 def _is_fact_sheet(title: str, rows: Sequence[Slots], outline: Outline) -> bool:
     """Pairs whose figures are each in another unit have no header: the first pair is a fact too."""
-    units = {re.sub(r"[\d\W]", "", outline.text_of(row[1])) for row in rows if row[1]}
-    return len(units) > max(1, len(rows) / 2) or bool(_VALUE.search(title))
+    texts = [outline.text_of(row[1]) if row[1] else None for row in rows]
+    return in_mixed_units(texts) or bool(_VALUE.search(title))
 
 
 def _holds_figure(slot: Span | None, outline: Outline) -> bool:

@@ -12,7 +12,7 @@ from extraction.scene import OUTER, PAGE, Scene
 from extraction.schema import Field, Kind
 from extraction.shapes import THINGS
 from extraction.sheets import Row
-from extraction.wants import CLAUSE, NAME, SELECTORS, SHARED, Want
+from extraction.wants import NAME, SELECTORS, SHARED, Want
 from extraction.words import keys, mentions, terms
 
 _COMPARISONS = """
@@ -118,18 +118,7 @@ def _about_subject(want: Want, option: ListOption, scene: Scene) -> str:
 
 def _about_another_list(want: Want, option: ListOption, scene: Scene) -> str:
     """The prompt's subject is on the page, but nowhere in or near this list."""
-    columns = frozenset(key for column in want.columns for key in column.own_keys)
-    subject = [
-        cue.term
-        for cue in want.cues
-        if cue.weight >= CLAUSE
-        and not (
-            cue.is_generic
-            or cue.term.keys & columns
-            or cue.term.is_number
-            or cue.term.means("price", "date", *THINGS, *SELECTORS)
-        )
-    ]
+    subject = [t for t in want.subject if not (t.is_number or t.means("price", "date", *THINGS, *SELECTORS))]
     first, (start, end) = option.cells[0], (option.cells[0].start, option.cells[-1].end)
     found = any(
         relevance(term, first, scene) >= PAGE or any(start <= at <= end for at in scene.offsets(term))

@@ -1,6 +1,7 @@
 """Things that a page lists: a group, its records, and their cells."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lxml.html import HtmlElement
@@ -48,6 +49,12 @@ class Group:
 
 def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text[:60]) is not None
+
+
+def in_mixed_units(texts: Sequence[str | None]) -> bool:
+    """Whether a column's figures are mostly each in another unit, as a fact sheet's are."""
+    units = {re.sub(r"[\d\W]", "", text) for text in texts if text is not None}
+    return len(units) > max(1, len(texts) / 2)
 
 
 def picture_name(element: HtmlElement) -> str:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from extraction import tables, vocabulary
 from extraction.outline import Outline, has_words
-from extraction.records import Cell, Group, Record, is_figure, picture_name
+from extraction.records import Cell, Group, Record, in_mixed_units, is_figure, picture_name
 from extraction.words import mentions
 
 _OVER_FIGURES = " ".join(vocabulary.CONCEPTS[name] for name in ("side:buy", "side:sell", "price"))
@@ -161,8 +161,7 @@ def _is_fact_sheet(table: tables.Table) -> bool:
     """Two columns with no header cells, each figure in another unit: the first row is a fact too."""
     if table.width != 2 or not table.header_rows or table.header_rows[-1].cells[1].is_header:
         return False
-    units = {re.sub(r"[\d\W]", "", row.cells[1].text) for row in table.rows}
-    return len(units) > max(1, len(table.rows) / 2)
+    return in_mixed_units([row.cells[1].text for row in table.rows])
 
 
 def _header(table: tables.Table, column: int) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from extraction.scene import Scene
 from extraction.sheets import Row
 from extraction.vocabulary import COUNTS
-from extraction.wants import CLAUSE, Want, keys_of
+from extraction.wants import Want, keys_of
 from extraction.words import fold, keys, split_identifier
 
 _COUNT = rf"(?P<count>\d{{1,3}}(?![.,:/%]\d| ?%)|{'|'.join(COUNTS)}|fifteen|quince|twenty|veinte)"
@@ -58,9 +58,7 @@ def selection_of(want: Want, prompt: str) -> Selection:
 
 def within_section(selection: Selection, want: Want, rows: Sequence[Row]) -> Selection:
     """ "The minerals" are the rows under that banner, and not the whole table."""
-    columns = frozenset(key for column in want.columns for key in column.own_keys)
-    cues = (cue for cue in want.cues if cue.weight >= CLAUSE and not cue.is_generic)
-    asked = keys_of([cue.term for cue in cues if cue.term.keys.isdisjoint(columns)])
+    asked = keys_of(want.subject)
     sections = {row.record.section for row in rows if row.record}
     named = [section for section in sections if keys(section) & asked]
     is_one_of_several = len(named) == 1 and len(sections - {""}) > 1

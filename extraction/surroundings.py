@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from extraction import labels, markup
+from extraction.amounts import mark_ends
 from extraction.candidate import Candidate
 from extraction.groups import Record, is_figure
 from extraction.outline import Line, Outline, Span, has_words
@@ -252,5 +253,4 @@ def _share_label(first: Candidate, second: Candidate, between: str) -> None:
     if is_copy:
         first.struck = second.struck = first.struck or second.struck
     elif "/" not in between or first.label == second.label == "" or not second.number.text.isdigit():
-        low, high = (first, second) if first.number.value <= second.number.value else (second, first)
-        low.hints, high.hints = f"{low.hints} lowest", f"{high.hints} highest"
+        mark_ends([first, second])

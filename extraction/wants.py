@@ -80,6 +80,13 @@ class Want:
         return keys_of([cue.term for cue in self.cues if cue.weight == NAME])
 
     @cached_property
+    def subject(self) -> list[Term]:
+        """What a list is of: the words of its name and clause that name none of its columns."""
+        columns = frozenset(key for column in self.columns for key in column.own_keys)
+        telling = (cue.term for cue in self.cues if cue.weight >= CLAUSE and not cue.is_generic)
+        return [term for term in telling if term.keys.isdisjoint(columns)]
+
+    @cached_property
     def families(self) -> dict[str, tuple[frozenset[str], float]]:
         """For each family of exclusive concepts that it names, the members wanted and how firmly."""
         found: dict[str, tuple[frozenset[str], float]] = {}
