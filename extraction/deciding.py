@@ -139,9 +139,8 @@ def _weigh(
     """Each option's confidence, highest first, and the confidence that none of them is right."""
     supports = [doubts.support(want, option) for option in options]
     # What the page does not bear out takes less from its rivals, and keeps less for itself.
-    rivalry = 1 - sum(
-        option.chance * (1 - support) for option, support in zip(options, supports, strict=True)
-    )
+    rivalry = sum(option.chance * support for option, support in zip(options, supports, strict=True))
+    rivalry += max(0.0, 1 - sum(option.chance for option in options))  # With a long tail they sum to over 1.
     chances = [
         option.chance * support**2 / rivalry for option, support in zip(options, supports, strict=True)
     ]

@@ -240,3 +240,11 @@ def test_the_rows_under_the_banner_that_the_prompt_names():
     again = read(body.replace("3.20", "3.40"), prompt, PRICED, recipe=recipe)
     assert (again.method, [str(row["price"]) for row in again.data["items"]]) == ("recipe", ["3.40", "3.80"])
     assert read(body.replace("Desserts", "Drinks"), prompt, PRICED, recipe=recipe).method != "recipe"
+
+
+def test_confidences_stay_between_0_and_1_among_many_like_values():
+    body = "<h1>Stock</h1>" + "".join(f"<p>Shelf depth: {size}.5</p>" for size in range(10, 90))
+    evidence = read(body, "The shelf's shipping", schema(shipping="number")).evidence["shipping"]
+    confidences = [evidence.confidence, *(other.confidence for other in evidence.alternatives)]
+    assert len(confidences) > 1
+    assert all(0 < confidence < 1 for confidence in confidences)
