@@ -15,6 +15,7 @@ import click
 
 from benchmarks import services
 from benchmarks.drill.cluster import LEASE_SECONDS, Cluster
+from benchmarks.drill.faults import Fault, Step
 from tests.support.site import Site
 from versus.cli.common import boot
 
@@ -27,7 +28,7 @@ _FLAT = 1.1
 @click.option("--crawls", default=50, show_default=True, type=click.IntRange(1))
 @click.option("--seed", default=1, show_default=True)
 @click.option("--soak", is_flag=True, help="No faults; require that memory stays flat.")
-@click.option("--without-claim", is_flag=True, help="No faults, and no claim. The drill must then fail.")
+@click.option("--without-claim", is_flag=True, help="No claim, and messages delivered again. It must fail.")
 @click.option(
     "--logs", type=click.Path(path_type=Path), help="A folder in which to keep the processes' logs."
 )
@@ -54,6 +55,8 @@ def main(
 
         cluster = Cluster(folder, *servers)
         drill = Director(cluster, site, occurrences, crawls, seed, harm=not (soak or without_claim))
+        if without_claim:
+            drill.planned = dict.fromkeys(drill.jobs, (Fault.REDELIVER, Step.DURING_VISIT))
         drill.write_schedule()
         try:
             drill.run()

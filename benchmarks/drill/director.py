@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import threading
 import time
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
@@ -20,14 +21,16 @@ from spiders import catalog, runs
 from spiders.models import SpiderRun
 from tests.scheduling.bank import PROMPT, SCHEMA, bank_page, learn_recipe
 from tests.support.site import Site
+from versus.core import dispatch
 from versus.core.config import config
 
 #: More than a batch, so that a crawl that is struck has stored some of its questions.
 PER_PAGE = 700
 _STALLED_SECONDS = 180
+_REDELIVERIES = 40  # A second apart, within the visit's time limit.
 #: Faults that may cost every worker its attempt. A worker frozen in a transaction locks all of SQLite.
 _WIDE = (Fault.STOP_DATABASE, Fault.FULL_DISK)
-_HARMLESS = (Fault.KILL_BEAT, Fault.STOP_BROKER, Fault.DAMAGE_MARKERS)
+_HARMLESS = (Fault.KILL_BEAT, Fault.STOP_BROKER, Fault.DAMAGE_MARKERS, Fault.REDELIVER)
 
 
 class Director:
@@ -54,8 +57,15 @@ class Director:
         self.memory: list[float] = []
         self._at_work: dict[int, str] = {}
         self._worker_of: dict[str, int] = {}
+        self._run_of: dict[str, str] = {}
+        self._redelivered: dict[str, threading.Event] = {}
         self._crawl, self._harm = -1, harm
-        site.pages |= {"/step": self._step, "/rates": self._rates, "/questions": self._questions}
+        site.pages |= {
+            "/step": self._step,
+            "/handled": self._handled,
+            "/rates": self._rates,
+            "/questions": self._questions,
+        }
 
     def write_schedule(self) -> None:
         recipe = self.cluster.folder / "recipe.json"
@@ -125,9 +135,23 @@ class Director:
     def _step(self, request: Any) -> str:
         report = json.loads(request.body)
         self._at_work[report["pid"]], self._worker_of[report["job"]] = report["job"], report["pid"]
+        self._run_of[report["job"]] = report["run"]
         self.look_at_files()
         self._reached(report["job"], Step(report["step"]), report["pid"])
         return ""
+
+    def _handled(self, request: Any) -> str:
+        if waiting := self._redelivered.get(json.loads(request.body)["run"]):
+            waiting.set()
+        return ""
+
+    def _redeliver(self, run: str) -> None:
+        """Hold a visit open until another worker has dealt with its message, so that no race decides."""
+        handled = self._redelivered[run] = threading.Event()
+        for _ in range(_REDELIVERIES):  # The busy worker may itself take a copy, to keep for later.
+            dispatch._send("scheduling.run", (run,))
+            if handled.wait(1):
+                return
 
     def _rates(self, request: Any) -> str:
         job = request.path.partition("?")[2]
@@ -153,7 +177,10 @@ class Director:
             return
         del self.planned[work]
         self.struck[fault] += 1
-        self.cluster.strike(fault, worker, self._chance)
+        if fault is Fault.REDELIVER:
+            self._redeliver(self._run_of[str(work)])
+        else:
+            self.cluster.strike(fault, worker, self._chance)
         if fault in _WIDE or (fault is Fault.FREEZE and connection.vendor == "sqlite"):
             alive = {process.pid for process in self.cluster.processes.values()}
             self.harmed.update(job for pid, job in list(self._at_work.items()) if pid in alive)

@@ -24,10 +24,16 @@ class Fault(enum.StrEnum):
     STOP_BROKER = "Redis stopped"
     FULL_DISK = "no file can be written"
     DAMAGE_MARKERS = "redb file damaged"
+    REDELIVER = "message delivered to a second worker"
 
 
 PAGES = 3
-_WITH_A_CHILD = (Step.BEFORE_VISIT, Step.DURING_VISIT, Step.BEFORE_READING)
+_ONLY_AT = {
+    Fault.KILL_CHILD: [Step.BEFORE_VISIT, Step.DURING_VISIT, Step.BEFORE_READING],
+    # It holds the first worker up, and at any other step that worker's lease would run out.
+    Fault.REDELIVER: [Step.DURING_VISIT],
+}
+_ONLY_JOBS = (Fault.DAMAGE_MARKERS, Fault.REDELIVER)
 _NEED_SERVICES = (Fault.STOP_DATABASE, Fault.STOP_BROKER)
 
 
@@ -39,7 +45,7 @@ def for_jobs(count: int, services: bool, chance: random.Random) -> list[tuple[Fa
     """Every fault at every step, or the first `count` of them, in which each kind comes in turn."""
     places = {}
     for fault in _kinds(services):
-        steps = _WITH_A_CHILD if fault is Fault.KILL_CHILD else list(Step)
+        steps = _ONLY_AT.get(fault, list(Step))
         places[fault] = chance.sample(steps, len(steps))
     turns = product(range(len(Step)), places)
     return [(fault, places[fault][turn]) for turn, fault in turns if turn < len(places[fault])][:count]
@@ -47,5 +53,5 @@ def for_jobs(count: int, services: bool, chance: random.Random) -> list[tuple[Fa
 
 def for_crawls(count: int, services: bool, chance: random.Random) -> list[tuple[Fault, int]]:
     """A fault, and the page at whose request it strikes."""
-    kinds = cycle(fault for fault in _kinds(services) if fault is not Fault.DAMAGE_MARKERS)
+    kinds = cycle(fault for fault in _kinds(services) if fault not in _ONLY_JOBS)
     return [(next(kinds), chance.randrange(PAGES)) for _ in range(count)]

@@ -7,17 +7,19 @@ step. It sends every message twice. And on request it leaves the claim out, to s
 import functools
 import os
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 import django
 import httpx
+from celery import Task, signals
 
 from benchmarks.drill.faults import Step
 from celery_app import app
 
 django.setup()
 
-from scheduling import markers, output  # noqa: E402
+from scheduling import markers, output, pacing  # noqa: E402
 from scheduling.attempts import Attempt  # noqa: E402
 from scheduling.chain import Children  # noqa: E402
 from scheduling.models import JobRun  # noqa: E402
@@ -26,12 +28,19 @@ from versus.core import dispatch  # noqa: E402
 __all__ = ["app"]
 
 _drill = httpx.Client(base_url=os.environ["VERSUS_DRILL_SITE"], timeout=120, trust_env=False)
-_job = ""
+_attempt: Attempt | None = None
 
 
 def _halt(step: Step | None) -> None:
-    if step and _job:
-        _drill.post("/step", json={"step": step, "job": _job, "pid": os.getpid()})
+    if step and _attempt:
+        report = {"step": step, "job": _attempt.job.name, "run": str(_attempt.run.pk), "pid": os.getpid()}
+        _drill.post("/step", json=report)
+
+
+@signals.task_postrun.connect
+def _handled(task: Task, args: list[str], **_: object) -> None:
+    if task.name == "scheduling.run":
+        _drill.post("/handled", json={"run": args[0]})
 
 
 def _halting(work: Callable[..., Any], before: Step | None = None, after: Step | None = None) -> Any:
@@ -46,12 +55,12 @@ def _halting(work: Callable[..., Any], before: Step | None = None, after: Step |
 
 
 def _make(attempt: Attempt, make: Callable[[Attempt], None] = Attempt.make) -> None:
-    global _job
-    _job = attempt.job.name
+    global _attempt
+    _attempt = attempt
     try:
         make(attempt)
     finally:
-        _job = ""
+        _attempt = None
 
 
 def _send_twice(*message: Any, send: Callable[..., None] = dispatch._send) -> None:
@@ -70,3 +79,6 @@ if os.environ.get("VERSUS_DRILL_WITHOUT_CLAIM"):
     # Check, work, mark: a run stays there for the taking until its work is done.
     JobRun.claim = lambda run: True
     JobRun._row = lambda run, statuses: JobRun.objects.active().filter(pk=run.pk)
+    pacing.backoff = lambda *_: timedelta(
+        0
+    )  # Stamped with the claim, it too would turn a second worker away.

@@ -18,13 +18,13 @@ def drill(pytestconfig, *args):
     return json.loads(result.stdout)
 
 
-@pytest.mark.parametrize(("where", "kinds"), [([], 8), (["--embedded"], 6)], ids=["services", "embedded"])
+@pytest.mark.parametrize(("where", "kinds"), [([], 9), (["--embedded"], 7)], ids=["services", "embedded"])
 def test_every_kind_of_fault_is_survived(where, kinds, pytestconfig):
-    report = drill(pytestconfig, *where, "--occurrences", "8", "--crawls", "4")
+    report = drill(pytestconfig, *where, "--occurrences", "9", "--crawls", "4")
     assert report["broken"] == []
     assert len(report["faults"]) >= kinds - 1  # One fault may bar the step at which another waits.
 
 
 def test_the_drill_fails_without_the_claim(pytestconfig):
-    report = drill(pytestconfig, "--embedded", "--without-claim", "--occurrences", "4", "--crawls", "1")
-    assert any("visits" in broken for broken in report["broken"])
+    report = drill(pytestconfig, "--embedded", "--without-claim", "--occurrences", "1", "--crawls", "1")
+    assert any("visits" in broken for broken in report["broken"]), report
