@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from benchmarks.report import Ratio, Unavailable, scratch_database, seconds
@@ -33,10 +34,11 @@ def measure(scale: float) -> list[Ratio]:
             return len(some) / taken
 
         run = uuid.uuid4()
-        beside, ours = [], []
+        beside, ours, bare = [], [], []
         for _ in range(3):  # In turns, so that both meet the same load.
             beside.append(rate(_item_by_item, sample))
             ours.append(rate(lambda some: ingest(some, run_id=run), items))
+            bare.append(rate(_copy_of_the_tables(), items))
         again = len(items) / seconds(lambda: ingest(items, run_id=run))
     return [
         Ratio(
@@ -47,6 +49,14 @@ def measure(scale: float) -> list[Ratio]:
             sorted(beside)[1],
             at_least=20,
             note=f"median of 3; the pipeline is plain psycopg, timed on the first {len(sample):,} items",
+        ),
+        Ratio(
+            "The limit: a bare COPY of the same rows",
+            sorted(bare)[1],
+            "items/s",
+            "the specification's item-by-item pipeline",
+            sorted(beside)[1],
+            note="made beforehand, in one transaction, with no validation and no search for duplicates",
         ),
         Ratio("Ingest of the same items again, all duplicates", again, "items/s"),
     ]
@@ -65,6 +75,25 @@ def _item(number: int) -> dict[str, Any]:
     text = f"¿Quién tiene más suscriptores en YouTube, Canal {number} o Canal {number + 7}?"
     options = [{"text": f"Canal {number + step}", "is_correct": step > 0} for step in (0, 7)]
     return item | {"text": text, "type": "BINARY", "options": options}
+
+
+def _copy_of_the_tables() -> Callable[[object], None]:
+    """A function that loads again what the tables hold now."""
+    from django.db import connection, transaction
+
+    dumps = {}
+    with connection.cursor() as cursor:
+        for table in ("questions", "question_options"):
+            with cursor.cursor.copy(f"COPY {table} TO STDOUT") as copy:
+                dumps[table] = b"".join(copy)
+
+    def load(_: object) -> None:
+        with transaction.atomic(), connection.cursor() as cursor:
+            for table, dump in dumps.items():
+                with cursor.cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                    copy.write(dump)
+
+    return load
 
 
 def _item_by_item(items: list[dict[str, Any]]) -> None:

@@ -2,10 +2,11 @@
 
 import reprlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from questions import revisions, storage
 from questions.models import Status
-from questions.validation import Draft, InvalidItem, Option, validate
+from questions.validation import Draft, InvalidItem, Option, hash_of, validate
 
 BATCH_SIZE = 5000
 SAMPLES_PER_REASON = 5
@@ -82,47 +83,55 @@ def ingest(
     numbered = enumerate(items)
     while batch := list(islice(numbered, BATCH_SIZE)):
         counts = Counts()
-        drafts = []
-        for position, item in batch:
-            try:
-                if isinstance(item, InvalidItem):
-                    raise item
-                drafts.append(validate(item))
-            except InvalidItem as fault:
-                counts.reasons[fault.reason] += 1
-                counts.rejections.append(Rejection(position, fault.reason, str(fault), _sample(item)))
         with storage.writing():
-            _store(drafts, run_id, counts)
+            _store(batch, run_id, counts)
             if on_batch:
                 on_batch(counts)
         total.add(counts)
     return total
 
 
-def _store(drafts: list[Draft], run_id: UUID | None, counts: Counts) -> None:
+def _store(batch: list[tuple[int, Any]], run_id: UUID | None, counts: Counts) -> None:
+    """Items are validated as their rows are sent, so that Python and the server work at the same time."""
     now = timezone.now()
-    hashes = [draft.text_hash for draft in drafts]
-    known = _find(hashes)
-    seen = [question.id for question in known.values()]
-    storage.for_keys("UPDATE questions SET last_seen_at = %s WHERE id {ids}", seen, storage.timestamp(now))
-
+    hashes = [hash_of(item) for _, item in batch]
+    known = _find(set(filter(None, hashes)))
     new: dict[str, revisions.Stored] = {}
-    repeats = []
-    for draft, digest, fresh_id in zip(drafts, hashes, storage.random_ids(len(drafts)), strict=True):
-        if question := known.get(digest) or new.get(digest):
-            repeats.append((question, draft))
-        else:
-            new[digest] = revisions.Stored(fresh_id, False, draft)
-    if new:
-        _insert(new, run_id, now)
+    repeats: list[tuple[revisions.Stored, Draft]] = []
+
+    def arrivals() -> Iterator[tuple[str, str, Draft]]:
+        for (position, item), digest, pk in zip(batch, hashes, storage.random_ids(len(batch)), strict=True):
+            if not (draft := _accept(item, position, counts)):
+                continue
+            if question := known.get(digest) or new.get(digest):
+                repeats.append((question, draft))
+            else:
+                new[digest] = revisions.Stored(pk, False, draft)
+                yield pk, digest, draft
+
+    storage.insert("questions", _QUESTION_COLUMNS, _question_rows(arrivals(), len(batch), run_id, now))
+    storage.insert("question_options", _OPTION_COLUMNS, _option_rows(new.values()))
+    seen = list({question.id for question, _ in repeats} - {question.id for question in new.values()})
+    storage.for_keys("UPDATE questions SET last_seen_at = %s WHERE id {ids}", seen, storage.timestamp(now))
     counts.inserted = len(new)
     counts.changed = revisions.propose(repeats, run_id)
     counts.duplicate = len(repeats) - counts.changed
 
 
-def _find(hashes: list[str]) -> dict[str, revisions.Stored]:
+def _accept(item: Mapping[str, Any] | InvalidItem, position: int, counts: Counts) -> Draft | None:
+    try:
+        if isinstance(item, InvalidItem):
+            raise item
+        return validate(item)
+    except InvalidItem as fault:
+        counts.reasons[fault.reason] += 1
+        counts.rejections.append(Rejection(position, fault.reason, str(fault), _sample(item)))
+        return None
+
+
+def _find(wanted: set[str]) -> dict[str, revisions.Stored]:
     """The stored questions that have, or once had, these hashes."""
-    hashes = sorted(set(hashes))  # In the index's order, which the server then need not work out.
+    hashes = sorted(wanted)  # In the index's order, which the server then need not work out.
     rows = storage.for_keys(
         f"SELECT text_hash, {_STORED} FROM questions q WHERE text_hash {{hashes}}", hashes
     )
@@ -146,26 +155,23 @@ def _find(hashes: list[str]) -> dict[str, revisions.Stored]:
     }
 
 
-def _insert(new: dict[str, revisions.Stored], run_id: UUID | None, now: datetime) -> None:
-    """Rows are made while they are sent, so that Python and the server work at the same time."""
+def _question_rows(
+    arrivals: Iterable[tuple[str, str, Draft]], most: int, run_id: UUID | None, now: datetime
+) -> Iterator[tuple[Any, ...]]:
     run, pending = run_id.hex if run_id else None, Status.PENDING_REVIEW.value
     # A microsecond apart, so that the review queue keeps the source's order.
     start, tick = now.astimezone(UTC).replace(tzinfo=None), timedelta(microseconds=1)
-    last_seen = storage.timestamp(now + tick * len(new))
-    questions = (
-        (pk, digest, *draft[:-1], pending, str(start + tick * place), last_seen, run)
-        for place, (digest, (pk, _, draft)) in enumerate(new.items())
-    )
-    storage.insert("questions", _QUESTION_COLUMNS, questions)
+    last_seen = storage.timestamp(now + tick * most)
+    for place, (pk, digest, draft) in enumerate(arrivals):
+        yield (pk, digest, *draft[:-1], pending, str(start + tick * place), last_seen, run)
 
-    binary = sorted((pk, draft.options) for pk, _, draft in new.values() if draft.options)
-    option_ids = iter(storage.random_ids(sum(len(options) for _, options in binary)))
-    options = (
-        (next(option_ids), pk, text, is_correct, position)
-        for pk, choices in binary
-        for position, (text, is_correct) in enumerate(choices)
-    )
-    storage.insert("question_options", _OPTION_COLUMNS, options)
+
+def _option_rows(questions: Iterable[revisions.Stored]) -> Iterator[tuple[Any, ...]]:
+    binary = sorted((question for question in questions if question.draft.options), key=attrgetter("id"))
+    ids = iter(storage.random_ids(sum(len(question.draft.options) for question in binary)))
+    for pk, _, draft in binary:
+        for position, (text, is_correct) in enumerate(draft.options):
+            yield next(ids), pk, text, is_correct, position
 
 
 def _hex(pk: UUID | str) -> str:

@@ -84,6 +84,14 @@ def validate(item: Mapping[str, Any]) -> Draft:
     return Draft(text, kind, category, url, value, unit, _tolerance(item.get("tolerance_percent")), ())
 
 
+def hash_of(item: object) -> str:
+    """The hash that an item has if it is valid, from its text alone. Empty if not even that is valid."""
+    try:
+        return text_hash(_text(item.get("text"), "text", MAX_TEXT)) if isinstance(item, _MAPPINGS) else ""
+    except InvalidItem:
+        return ""
+
+
 def plain_number(number: float | None) -> int | float | None:
     """12500000 rather than 12500000.0, for JSON and CSV."""
     return int(number) if number is not None and number % 1 == 0 and abs(number) < 1e15 else number
