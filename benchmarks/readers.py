@@ -16,7 +16,6 @@ import extraction
 from benchmarks.cases import Case
 from extraction import markup, refusals
 from extraction.asking import Votes, ask
-from extraction.chain import MAX_CHARS
 from extraction.compression import CLUSTERS, Digest, digest
 from extraction.deciding import BAR, Verdict, decide, say_of
 from extraction.document import Document
@@ -103,9 +102,7 @@ def _altered(case: Case, model: Model, *, clusters: int = CLUSTERS, ranker: bool
         return Result(Status(refusal.status))
     scene = Scene(Document(case.page))
     reading = Reading(scene, case.prompt, fields_of(case.schema))
-    shown = digest(
-        scene.document, reading.wants, reading.ranked if ranker else {}, MAX_CHARS, clusters=clusters
-    )
+    shown = digest(scene.document, reading.wants, reading.ranked if ranker else {}, clusters=clusters)
     if ranker:
         votes = ask(model, case.prompt, shown, reading.ranked)
         verdicts = decide(reading.ranked, votes, say_of(model.billions), scene, case.prompt)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
@@ -73,16 +74,21 @@ def is_struck(element: HtmlElement) -> bool:
     return any(
         node.tag in ("s", "del", "strike")
         or node.get(STRUCK) is not None
-        or _STRUCK_CLASS.search(node.get("class", "").lower())
+        or _strikes(node.get("class", ""))
         or ("true" in node.values() and any("strike" in key and on == "true" for key, on in node.items()))
         for node in (element, *element.iterancestors())
     )
 
 
+@lru_cache(maxsize=4096)
+def _strikes(classes: str) -> bool:
+    return _STRUCK_CLASS.search(classes.lower()) is not None
+
+
 def font_size(element: HtmlElement) -> float:
     """Type size in pixels: exact on a rendered page, else an estimate. Ordinary text is 16."""
-    for node in (element, *element.iterancestors()):
-        if re.fullmatch(r"[0-9]{1,6}", size := node.get(SIZE, "")):
+    for node in chain([element], element.iterancestors()):
+        if (size := node.get(SIZE)) and re.fullmatch(r"[0-9]{1,6}", size):
             return float(size)
         if node.tag in _HEADING_SIZES:
             return _HEADING_SIZES[str(node.tag)]

@@ -11,6 +11,7 @@ from extraction.deciding import decide, say_of
 from extraction.document import Document
 from extraction.markup import parse_html
 from extraction.model import Model, ModelError, ModelSettings, open_model
+from extraction.outline import Outline
 from extraction.page import LimitError, Page
 from extraction.prompts import infer_fields
 from extraction.reading import Reading, result_of
@@ -18,9 +19,6 @@ from extraction.recipes import Misfit, Recipe
 from extraction.result import Result, Status
 from extraction.scene import Scene
 from extraction.schema import Field, fields_of, same_shape
-
-MAX_CHARS = 1200
-_CHARS_PER_FIELD = 150
 
 
 def extract(
@@ -41,12 +39,12 @@ def extract(
     known, misfit = _usable(recipe, prompt, fields if schema is not None else None)
     try:
         with _timed(seconds, "extract"):
-            root = parse_html(page.html)
-            if refusal := refusals.recognise(page, root):
+            outline = Outline(parse_html(page.html))
+            if refusal := refusals.recognise(page, outline.layout):
                 return Result(
                     Status(refusal.status), refusal.reason, seconds=seconds, prompt=prompt, locale=locale
                 )
-            scene = Scene(Document(page, locale, root))
+            scene = Scene(Document(page, locale, outline))
             if known:
                 fields = fields_of(known.schema)
                 try:
@@ -79,15 +77,11 @@ def compress(
     from extraction.compression import digest
 
     reading = Reading(Scene(Document(page, locale)), prompt, _fields(prompt, schema))
-    return digest(reading.scene.document, reading.wants, reading.ranked, max_chars or _budget(reading)).text
+    return digest(reading.scene.document, reading.wants, reading.ranked, max_chars).text
 
 
 def _fields(prompt: str, schema: Mapping[str, Any] | None) -> tuple[Field, ...]:
     return infer_fields(prompt) if schema is None else fields_of(schema)
-
-
-def _budget(reading: Reading) -> int:
-    return max(MAX_CHARS, _CHARS_PER_FIELD * len(reading.wants))
 
 
 def _usable(
@@ -121,7 +115,7 @@ def _read(
         from extraction.compression import digest
 
         reading = Reading(scene, prompt, fields)
-        shown = digest(scene.document, reading.wants, reading.ranked, _budget(reading))
+        shown = digest(scene.document, reading.wants, reading.ranked)
     with _timed(seconds, "extract"):
         name, fell_back, votes, say = None, False, {}, 0.0
         if any(reading.ranked.values()):

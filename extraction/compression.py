@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from extraction import doubts
 from extraction.blocks import Block, Blocks
 from extraction.candidate import Candidate
 from extraction.document import Document
@@ -24,6 +25,10 @@ from extraction.wants import Want
 from extraction.words import terms
 
 CLUSTERS = 12
+MAX_CHARS = 1200
+_CHARS_WHEN_SURE = 600
+_CHARS_PER_FIELD = 150
+_SURE = 0.9
 _LIKELIEST = 5
 _RANKED_SHARE = 0.65
 _PASSED_ON = 0.6
@@ -44,10 +49,11 @@ def digest(
     document: Document,
     wants: Sequence[Want],
     ranked: Mapping[Want, Sequence[Option]],
-    max_chars: int,
+    max_chars: int | None = None,
     *,
     clusters: int = CLUSTERS,
 ) -> Digest:
+    max_chars = max_chars or _budget(wants, ranked)
     blocks = Blocks(document)
     everything = blocks.all()
     chosen: list[Block] = []
@@ -64,6 +70,15 @@ def digest(
     while len(text := _render(chosen)) > max_chars:  # A row may have widened after it was let in.
         chosen.pop()
     return Digest(text, tuple(span for block in chosen for span, _ in block.shown))
+
+
+def _budget(wants: Sequence[Want], ranked: Mapping[Want, Sequence[Option]]) -> int:
+    """The model's time goes by length. To check a sure ranker it needs only the values and their rivals."""
+    sure = all(
+        (options := ranked.get(want)) and options[0].chance * doubts.support(want, options[0]) >= _SURE
+        for want in wants
+    )
+    return max(_CHARS_WHEN_SURE if sure else MAX_CHARS, _CHARS_PER_FIELD * len(wants))
 
 
 def _worth_showing(options: Sequence[Option]) -> list[Candidate]:

@@ -6,8 +6,6 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from lxml.html import HtmlElement
-
 from extraction import markup, values, vocabulary
 from extraction.amounts import mark_low_and_high, mark_reductions, read_arrow, read_loose_minus
 from extraction.candidate import Candidate
@@ -29,8 +27,8 @@ _TWO_WAYS = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![.,]?\d)")
 class Document:
     """Each kind of candidate is found on first use, so that a recipe pays only for those it reads."""
 
-    def __init__(self, page: Page, locale: str | None = None, root: HtmlElement | None = None) -> None:
-        self.outline = Outline(markup.parse_html(page.html) if root is None else root)
+    def __init__(self, page: Page, locale: str | None = None, outline: Outline | None = None) -> None:
+        self.outline = outline or Outline(markup.parse_html(page.html))
         self.locale = locale
         self.language = locale or markup.page_language(self.outline.root, page.url, self.outline.text)
         self.groups = find_groups(self.outline)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from lxml.html import HtmlElement
@@ -126,8 +127,12 @@ def _build(element: HtmlElement, outline: Outline) -> frozenset[str]:
 
 
 def node_name(node: HtmlElement) -> str:
-    first_class = next(iter(node.get("class", "").split()), "")
-    return f"{node.tag!s}.{first_class.rstrip('0123456789')}"
+    return _name(node.tag, node.get("class", ""))
+
+
+@lru_cache(maxsize=4096)
+def _name(tag: object, classes: str) -> str:
+    return f"{tag!s}.{next(iter(classes.split()), '').rstrip('0123456789')}"
 
 
 def _introduction(group: Group, outline: Outline) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
@@ -201,7 +201,7 @@ def parallel_labels(header: str, count: int) -> list[str]:
 def markup_hints(element: HtmlElement, span: Span, outline: Outline) -> str:
     """Names that the markup gives to the elements that hold this value and little else, and their icons."""
     names = []
-    for depth, node in enumerate((element, *element.iterancestors())):
+    for depth, node in enumerate(chain([element], element.iterancestors())):
         start, end = outline.spans[node]
         rest = outline.text[start : span[0]] + outline.text[span[1] : end] if end - start < 400 else "0"
         if depth > 5 or len(rest) > 45 or (depth and any(map(str.isdigit, rest))):

@@ -54,6 +54,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # A no-break space between digits is kept: it says that they are one number.
 _SPACES = re.compile(r"(?!(?<=\d)[\xa0\u202f\u2009\u2007]\d)\s+")
 _STARTS_WORD = re.compile(r"\w|[-−+](?:[\d$€£]|$)")
+_PAIR_OF_DIGITS = re.compile(r"\s*\d\d\s*")
 _CURRENCY_SIGNS = ("$", "€", "£", "R$", "US$")
 _FIGURE_ALONE = re.compile(r"\W{0,2}\d[\d.,]* ?%?")
 _UNIT_ALONE = re.compile(
@@ -79,7 +80,7 @@ def parse_within_limits(html: str) -> HtmlElement:
     if html.count("<") - html.count("</") > MAX_ELEMENTS:
         raise LimitError(f"The page has more than the limit of {MAX_ELEMENTS:,} elements.")
     # Browsers carry on after an early end tag, where libxml2 would drop the rest.
-    html = re.sub(r"</(?:body|html)\s*>", "", _CONTROLS.sub("", html), flags=re.IGNORECASE)
+    html = re.sub(r"</(?i:body|html)\s*>", "", _CONTROLS.sub("", html))
     parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_pis=True, no_network=True)
     root = etree.fromstring(html.encode(), parser) if html.strip() else None
     if root is None:
@@ -107,6 +108,7 @@ def _reveal_content(root: HtmlElement) -> None:
 class Layout:
     """Visible text, a line for each block, with the element that each piece came from."""
 
+    root: HtmlElement
     text: str
     starts: list[int]
     elements: list[HtmlElement]
@@ -147,7 +149,7 @@ def lay_out(element: HtmlElement) -> Layout:
         else:
             writer.open(child)
             stack.append((child, iter(child)))
-    return Layout("".join(writer.pieces), writer.starts, writer.elements)
+    return Layout(element, "".join(writer.pieces), writer.starts, writer.elements)
 
 
 class _Writer:
@@ -169,7 +171,7 @@ class _Writer:
         if element.tag == "input" and element.get("type", "text").lower() in ("text", "number"):
             text, self.apart = element.get("value"), True
         self.raised |= element.tag == "sup" or element.get(RAISED) is not None
-        if text and re.fullmatch(r"\s*\d\d\s*", text) and _CENTS_CLASS.search(element.get("class", "")):
+        if text and _PAIR_OF_DIGITS.fullmatch(text) and _CENTS_CLASS.search(element.get("class", "")):
             self.raised = True
         self.write(text, element)
 
@@ -186,6 +188,9 @@ class _Writer:
 
     def write(self, raw: str | None, owner: HtmlElement) -> None:
         if not raw:
+            return
+        if not raw.strip(" \t\r\n"):  # The markup's own indentation, which is most pieces.
+            self.gap = self.gap or " "
             return
         spaced = _SPACES.sub(" ", INVISIBLE.sub("", raw))
         if spaced.startswith(" "):
@@ -204,12 +209,14 @@ class _Writer:
     def _join(self, text: str, owner: HtmlElement) -> tuple[str, str]:
         """The gap to put before `text`, and the text as it should be read."""
         before, after = self.last[-1], text[0]
+        if self.gap == "\n" and self.new_item:
+            return "\n", text
         two_digits = bool(re.fullmatch(r"[0-9]{2}", text))
         # Shops set the cents in a box of their own, but never in the next cell or list item.
         is_cents = (two_digits and self.raised) or re.fullmatch(r",\d\d", text)
         if not self.new_item and (joined := self._completes_figure(text, owner)):
             return joined
-        if self.gap == "\n" and (self.new_item or not is_cents or not before.isdecimal()):
+        if self.gap == "\n" and (not is_cents or not before.isdecimal()):
             return "\n", text
         if two_digits and before.isdecimal() and not self.gap:
             self.raised |= font_size(owner) < 0.85 * font_size(self.elements[-1])

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from lxml.html import HtmlElement
 
@@ -110,7 +110,7 @@ class Outline:
     def widening(self, element: HtmlElement) -> Iterator[Span]:
         """The ever larger stretches of text round an element."""
         last = None
-        for node in (element, *element.iterancestors()):
+        for node in chain([element], element.iterancestors()):
             if (span := self.spans.get(node)) and span != last:
                 yield span
                 last = span
@@ -149,7 +149,9 @@ class Outline:
         if len(text) > 70 or not has_words(text) or _AMOUNT.search(text) or line is self.lines[-1]:
             return 0
         own = [
-            *takewhile(lambda node: self.spans[node] == span, (line.element, *line.element.iterancestors()))
+            *takewhile(
+                lambda node: self.spans[node] == span, chain([line.element], line.element.iterancestors())
+            )
         ]
         if not any(node.tag in ("b", "strong") or _TITLE_CLASS.search(node.get("class", "")) for node in own):
             return 0
@@ -162,7 +164,7 @@ class Outline:
     def _level(self, line: Line) -> int:
         if len(line.text) > 200:
             return 0
-        for node in (line.element, *line.element.iterancestors()):
+        for node in chain([line.element], line.element.iterancestors()):
             if node.tag in _HEADINGS:
                 return _HEADINGS[str(node.tag)]
             if self.spans[node][1] - self.spans[node][0] > len(line.text) + 200:
@@ -183,7 +185,7 @@ class Outline:
     def is_marginal(self, element: HtmlElement) -> bool:
         """Whether it lies in a menu, a footer, a box of related items or the like."""
         unknown = []
-        for node in (element, *element.iterancestors()):
+        for node in chain([element], element.iterancestors()):
             if node in self._marginal:
                 break
             unknown.append(node)

@@ -42,6 +42,9 @@ class Recipe:
         return plain
 
 
+_PLAIN = TypeAdapter(Recipe)
+
+
 def task_of(prompt: str) -> str:
     return hashlib.sha256(" ".join(prompt.split()).encode()).hexdigest()[:16]
 
@@ -52,7 +55,7 @@ def load(plain: Mapping[str, Any]) -> Recipe:
             f"the recipe has format {plain.get('version')}, and only format {FORMAT_VERSION} can be read"
         )
     try:
-        recipe = TypeAdapter(Recipe).validate_python(plain)
+        recipe = _PLAIN.validate_python(plain)
         fields_of(recipe.schema)
     except (ValidationError, SchemaError):
         raise Misfit("the recipe is damaged") from None

@@ -11,18 +11,15 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Literal
 
-from lxml.html import HtmlElement
-
 from extraction.languages import fold
-from extraction.markup import is_visible, lay_out, parse_html, visible_text
+from extraction.markup import Layout, is_visible, lay_out, parse_html, visible_text
 from extraction.numerals import find_numbers
 from extraction.page import Page
 from extraction.refusal_signs import CHALLENGE_MARKUP, HEADLINES, PHRASES
 
 _BLOCKING_STATUSES = frozenset([401, 403, 418, 429, 451, 999])
-_FRAME = (
-    "//nav | //footer | //aside | //a | //header[not(.//h1)] | //*[@role='navigation' or @role='contentinfo']"
-)
+_FRAME_TAGS = ("nav", "footer", "aside", "a")
+_FRAME = "//header[not(.//h1)] | //@role[.='navigation' or .='contentinfo']/.."
 _ARTICLE = "//meta[@property='og:type'][@content='article'] | //article//time"
 _PRODUCT = """//*[@itemprop='price'] | //meta[@content='product'] | //script[contains(., '"Offer"')]"""
 _QUOTED = re.compile(r'["“„«][^"“”«»\n]{1,120}["”“»]')
@@ -42,9 +39,9 @@ class Refusal:
     reason: str
 
 
-def recognise(page: Page, root: HtmlElement | None = None) -> Refusal | None:
-    """Why this page holds no data, or None for an ordinary page. Pass its tree if it is already parsed."""
-    kind, quote = _find_notice(parse_html(page.html) if root is None else root) or ("", "")
+def recognise(page: Page, layout: Layout | None = None) -> Refusal | None:
+    """Why this page holds no data, or None for an ordinary page. Pass its layout if that is at hand."""
+    kind, quote = _find_notice(layout or lay_out(parse_html(page.html))) or ("", "")
     notice = f"The site answered with {kind}: {quote[:120]!r}."
     if not 200 <= page.status < 300:
         phrase = next((known.phrase for known in HTTPStatus if known == page.status), "")
@@ -57,9 +54,9 @@ def recognise(page: Page, root: HtmlElement | None = None) -> Refusal | None:
     return Refusal("failed" if kind == "a page-not-found notice" else "blocked", notice)
 
 
-def _find_notice(root: HtmlElement) -> tuple[str, str] | None:
+def _find_notice(layout: Layout) -> tuple[str, str] | None:
     """The kind of notice and the line that shows it."""
-    content = _content(root)
+    root, content = layout.root, _content(layout)
     if len(content) > _LONGEST_NOTICE:
         return None
     figures = _count_figures(content)
@@ -110,9 +107,9 @@ def _in_headlines(headlines: list[str], bare: bool) -> tuple[str, str] | None:
     return None
 
 
-def _content(root: HtmlElement) -> str:
+def _content(layout: Layout) -> str:
     """The visible text without the site's menus and footer; cut short once it is too long for a notice."""
-    layout, frame = lay_out(root), set(root.xpath(_FRAME))
+    frame = {*layout.root.iter(*_FRAME_TAGS), *layout.root.xpath(_FRAME)}
     ends = [*layout.starts[1:], len(layout.text)]
     content = ""
     for start, end, element in zip(layout.starts, ends, layout.elements, strict=False):

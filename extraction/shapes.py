@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from extraction.candidate import Candidate
 from extraction.dates import find_dates
@@ -55,6 +56,7 @@ def signs_of(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]
     }
 
 
+@lru_cache(maxsize=256)
 def wants_a_price(want: Want) -> bool:
     """True of `price`, and of `offer` or `diesel` in a prompt about prices; not of `weight` beside them."""
     named = [cue for cue in want.cues if cue.weight == NAME]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -44,7 +45,7 @@ class _Rule(NamedTuple):
     properties: dict[str, str]
 
 
-_Lineage = tuple[set[str], "_Lineage | None"]
+_Lineage = tuple[frozenset[str], "_Lineage | None"]
 
 
 def mark_styles(root: HtmlElement) -> None:
@@ -52,16 +53,18 @@ def mark_styles(root: HtmlElement) -> None:
     budget = _MAX_COMPARISONS
     # The names of each element, then those of its ancestors. A parent always comes before its children.
     lineages: dict[HtmlElement | None, _Lineage] = {}
-    for element in root.iter("*"):
+    for element in root.iter("*") if rules else root.xpath("//@style/.."):
         matched = []
         if rules and budget > 0:
-            lineage = lineages[element] = (_names(element), lineages.get(element.getparent()))
-            for rule in (rule for name in lineage[0] for rule in rules.get(name, ())):
-                fits, steps = _matches(lineage, rule)
-                budget -= steps
-                if fits:
-                    matched.append(rule)
-        layers = [rule.properties for rule in sorted(matched, key=lambda rule: rule.rank)]
+            names = _names(element.tag, element.get("id"), element.get("class"))
+            lineage = lineages[element] = (names, lineages.get(element.getparent()))
+            for name in names:
+                for rule in rules.get(name, ()):
+                    fits, steps = _matches(lineage, rule)
+                    budget -= steps
+                    if fits:
+                        matched.append(rule)
+        layers = [rule.properties for rule in sorted(matched, key=lambda rule: rule.rank)] if matched else []
         if inline := element.get("style"):
             layers.append(_properties(inline))
         if layers:
@@ -172,12 +175,9 @@ def _path(selector: str) -> list[tuple[str, frozenset[str]]]:
     return path
 
 
-def _names(element: HtmlElement) -> set[str]:
-    return {
-        str(element.tag),
-        f"#{element.get('id', '')}",
-        *(f".{c}" for c in element.get("class", "").split()),
-    }
+@lru_cache(maxsize=4096)
+def _names(tag: object, identifier: str | None, classes: str | None) -> frozenset[str]:
+    return frozenset([str(tag), f"#{identifier or ''}", *(f".{name}" for name in (classes or "").split())])
 
 
 def _matches(lineage: _Lineage, rule: _Rule) -> tuple[bool, int]:

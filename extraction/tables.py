@@ -10,7 +10,7 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from extraction.markup import is_hidden, visible_text
+from extraction.markup import is_hidden, is_visible, visible_text
 from extraction.page import LimitError
 
 MAX_COLUMNS = 1_000
@@ -96,16 +96,11 @@ class Table:
 
 def find_tables(root: HtmlElement) -> list[Table]:
     """Every visible table, nested ones too, in the page's order."""
-    tables, slots, stack = [], MAX_SLOTS, [root]
-    while stack:
-        element = stack.pop()
-        if is_hidden(element):
-            continue
-        if element.tag == "table":
-            table, used = _read(element, slots)
-            tables.append(table)
-            slots -= used
-        stack.extend(reversed(element))
+    tables, slots = [], MAX_SLOTS
+    for element in filter(is_visible, root.iter("table")):
+        table, used = _read(element, slots)
+        tables.append(table)
+        slots -= used
     return tables
 
 
@@ -196,7 +191,7 @@ def _grid(sources: list[_SourceRow], slots: int, keep_hidden: bool) -> list[list
 
 
 def _span(element: HtmlElement, name: str) -> int:
-    match = re.match(r"\s*\+?([0-9]{1,9})", element.get(name, ""))
+    match = (value := element.get(name)) and re.match(r"\s*\+?([0-9]{1,9})", value)
     return int(match[1]) if match else 1
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from extraction.fitting import Unit
 from extraction.schema import Field
-from extraction.words import Term
+from extraction.words import Term, concept_keys
 
 NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
 """A cue's weight, by where it was found."""
@@ -25,12 +25,12 @@ class Cue:
     term: Term
     weight: float
 
-    @property
+    @cached_property
     def is_entity(self) -> bool:
         """Whether it names one thing among several of its kind, so that no other word can stand in for it."""
         return self.weight > UNIT and (self.term.of_family(*_ENTITIES) or self.term.is_number)
 
-    @property
+    @cached_property
     def is_generic(self) -> bool:
         """Whether a label could leave it out and still mean the same."""
         return self.weight <= UNIT or self.term.means(*_GENERIC)
@@ -106,11 +106,16 @@ class Want:
         )
 
     @cached_property
-    def _weights(self) -> dict[str, float]:
-        return {key: cue.weight for cue in reversed(self.cues) for key in cue.term.keys}
+    def _keys_from(self) -> dict[float, frozenset[str]]:
+        """For each weight, the keys that have it or a greater one."""
+        weights = {key: cue.weight for cue in reversed(self.cues) for key in cue.term.keys}
+        return {
+            least: frozenset(key for key, weight in weights.items() if weight >= least)
+            for least in (NAME, CLAUSE, SHARED, BORROWED, UNIT)
+        }
 
     def asks(self, *concepts: str, weight: float = CLAUSE) -> bool:
-        return any(self._weights.get(f"@{concept}", 0) >= weight for concept in concepts)
+        return not self._keys_from[weight].isdisjoint(concept_keys(concepts))
 
 
 def keys_of(found: Sequence[Term]) -> frozenset[str]:

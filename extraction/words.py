@@ -42,18 +42,30 @@ class Term:
     capitalised: bool = False
 
     def means(self, *concepts: str) -> bool:
-        return any(f"@{concept}" in self.keys for concept in concepts)
+        return not self.keys.isdisjoint(concept_keys(concepts))
 
     @property
     def is_number(self) -> bool:
-        return any(key[0].isdigit() for key in self.keys)
+        return "0" in _sorts(self.keys)
 
     @property
     def is_known(self) -> bool:
-        return any(key.startswith("@") for key in self.keys)
+        return "@" in _sorts(self.keys)
 
     def of_family(self, *families: str) -> bool:
-        return any(key.startswith(f"@{family}:") for key in self.keys for family in families)
+        return not _sorts(self.keys).isdisjoint(families)
+
+
+@cache
+def concept_keys(concepts: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(f"@{concept}" for concept in concepts)
+
+
+@lru_cache(maxsize=1 << 16)
+def _sorts(keys: frozenset[str]) -> frozenset[str]:
+    """`0` if a key is a number, `@` if one is a concept, and the family of each concept that has one."""
+    marks = {"0" if key[:1].isdigit() else key[:1] for key in keys} & {"0", "@"}
+    return frozenset(marks | {key[1:].partition(":")[0] for key in keys if key[:1] == "@" and ":" in key})
 
 
 def fold(text: str) -> str:

@@ -96,9 +96,7 @@ def extract(
 
 @click.command()
 @_reading_options
-@click.option(
-    "--max-chars", type=click.IntRange(min=1), help="The budget; default 1200, more for many fields."
-)
+@click.option("--max-chars", type=click.IntRange(min=1), help="The budget; by default 600 to 1200.")
 def compress(
     source: str, prompt: str, schema: Path | None, locale: str | None, max_chars: int | None, **visit: Any
 ) -> None:
