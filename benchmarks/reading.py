@@ -5,6 +5,9 @@ import json
 import statistics
 import subprocess
 import sys
+import time
+from dataclasses import dataclass
+from typing import TypeVar
 
 from lxml import etree
 
@@ -16,7 +19,11 @@ from extraction import markup, words
 from extraction.hub import obtain
 from extraction.local import LocalModel
 from extraction.page import Page
+from extraction.result import Result
 
+T = TypeVar("T")
+_WHOLE_PAGES = 5
+"""The model takes minutes over the whole text of a page, so it is given few."""
 _REPLAY = """
 import json, sys, psutil, extraction
 html, prompt, recipe = json.load(sys.stdin)
@@ -25,46 +32,99 @@ print(psutil.Process().memory_info().rss / 1e6)
 """
 
 
+@dataclass(frozen=True)
+class _Timed:
+    case: Case
+    result: Result
+    seconds: float
+
+    @property
+    def right(self) -> int:
+        return sum(self.case.marks(self.result.status, self.result.data).values())
+
+
 def measure(scale: float) -> list[Ratio]:
     by_length = sorted((case for case in cases.corpus() if case.has_values), key=_text_length)
-    return [_scaling(by_length), *_readings(by_length[int(len(by_length) * min(scale, 1.9) / 2)])]
+    scaling = _scaling(by_length)
+    model = LocalModel(*obtain(None))
+    firsts = [_read(readers.whole_chain, case, model) for case in _spread(by_length, len(by_length) * scale)]
+    replayable = [first for first in firsts if first.result.recipe]
+    return [
+        _beside_whole_text(_spread(firsts, _WHOLE_PAGES * scale), model),
+        _beside_first_reading(replayable),
+        _memory(max(replayable, key=lambda first: len(first.case.page.html))),
+        scaling,
+    ]
 
 
 def _text_length(case: Case) -> int:
     return len(markup.visible_text(markup.parse_html(case.page.html)))
 
 
-def _readings(case: Case) -> list[Ratio]:
-    name, folder = obtain(None)
-    model = LocalModel(name, folder)
-    results = []
-    first = seconds(lambda: results.append(readers.whole_chain(case, model)))
+def _spread(ordered: list[T], count: float) -> list[T]:
+    """The middle one of each of `count` equal parts."""
+    parts = min(len(ordered), max(1, round(count)))
+    return [ordered[int(len(ordered) * (part + 0.5) / parts)] for part in range(parts)]
+
+
+def _forget_words() -> None:
+    """A job reads in a new process, which has not met the page's labels before."""
+    words.terms.cache_clear()
+    words.keys.cache_clear()
+
+
+def _read(reader: readers.Reader, case: Case, model: LocalModel) -> _Timed:
     model.forget()
-    whole = seconds(lambda: results.append(readers.model_alone(case, model)))
-    ours, theirs = (sum(case.marks(result.status, result.data).values()) for result in results)
-    recipe = results[0].recipe or extraction.correct(case.page, results[0], {}).recipe
-    replay = seconds(lambda: extraction.extract(case.page, case.prompt, recipe=recipe, model=model), repeat=5)
-    task = json.dumps([case.page.html, case.prompt, recipe])
+    _forget_words()
+    start = time.perf_counter()
+    result = reader(case, model)
+    return _Timed(case, result, time.perf_counter() - start)
+
+
+def _median_page(work: str, beside: str, pairs: list[tuple[float, float]], target: int, note: str) -> Ratio:
+    """Of each page's two times, ours first, the pair whose ratio is the median."""
+    ordered = sorted(pairs, key=lambda pair: pair[1] / pair[0])
+    ours, theirs = ordered[(len(ordered) - 1) // 2]
+    ratios = [other / own for own, other in ordered]
+    spread = (
+        f"the median of {len(ratios)} pages, which range from {ratios[0]:.1f} to {ratios[-1]:.1f}; "
+        f"{sum(ratio >= target for ratio in ratios)} meet the target"
+    )
+    return Ratio(work, 60 / ours, "pages/min", beside, 60 / theirs, at_least=target, note=f"{spread}; {note}")
+
+
+def _beside_whole_text(firsts: list[_Timed], model: LocalModel) -> Ratio:
+    wholes = [_read(readers.model_alone, first.case, model) for first in firsts]
+    note = (
+        f"{model.name}, already loaded; {sum(first.right for first in firsts)} fields right against "
+        f"{sum(whole.right for whole in wholes)}, of {sum(len(first.case.expected) for first in firsts)}"
+    )
+    pairs = [(first.seconds, whole.seconds) for first, whole in zip(firsts, wholes, strict=True)]
+    return _median_page("First reading", "the model on the whole text", pairs, 5, note)
+
+
+def _beside_first_reading(firsts: list[_Timed]) -> Ratio:
+    pairs = [(statistics.median(_replay(first) for _ in range(5)), first.seconds) for first in firsts]
+    return _median_page("Reading by recipe", "the first reading", pairs, 100, "without rendering")
+
+
+def _replay(first: _Timed) -> float:
+    case, recipe = first.case, first.result.recipe
+    _forget_words()
+    start = time.perf_counter()
+    result = extraction.extract(case.page, case.prompt, recipe=recipe, model=readers.Silent())
+    taken = time.perf_counter() - start
+    assert result.method == "recipe", result.relearned
+    return taken
+
+
+def _memory(first: _Timed) -> Ratio:
+    task = json.dumps([first.case.page.html, first.case.prompt, first.result.recipe])
     child = subprocess.run(
         [sys.executable, "-c", _REPLAY], input=task, capture_output=True, text=True, check=True
     )
-    note = (
-        f"{name}, already loaded; a page of {_text_length(case):,} characters (the median at scale 1); "
-        f"{ours} fields right against {theirs}, of {len(case.expected)}"
-    )
-    return [
-        Ratio(
-            "First reading",
-            60 / first,
-            "pages/min",
-            "the model on the whole text",
-            60 / whole,
-            at_least=5,
-            note=note,
-        ),
-        Ratio("Reading by recipe", 60 / replay, "pages/min", "the first reading", 60 / first, at_least=100),
-        Ratio("Memory of a process that replays", float(child.stdout), "MB", at_most=150),
-    ]
+    note = f"the largest page, of {len(first.case.page.html):,} characters"
+    return Ratio("Memory of a process that replays", float(child.stdout), "MB", at_most=150, note=note)
 
 
 def _scaling(by_length: list[Case]) -> Ratio:
@@ -79,8 +139,7 @@ def _scaling(by_length: list[Case]) -> Ratio:
 
 
 def _compress(case: Case, page: Page) -> float:
-    words.terms.cache_clear()
-    words.keys.cache_clear()
+    _forget_words()
     return seconds(lambda: extraction.compress(page, case.prompt, schema=case.schema))
 
 
