@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from extraction import vocabulary
 from extraction.candidate import Candidate
-from extraction.outline import Outline
+from extraction.outline import Line, Outline
 from extraction.records import Record
 from extraction.words import mentions
 
@@ -14,6 +15,12 @@ _DEGREES = re.compile(r" ?(?:[°º]|grad|degree)")
 _BELOW_ZERO = re.compile(r" ?\S+ (?:bajo cero|below zero|negativos)")
 _FALLS = "down negative neg minus decrease decline loss fall falling baja bajada negativo negativa"
 _ENDS = f"{vocabulary.CONCEPTS['extreme:min']} {vocabulary.CONCEPTS['extreme:max']}"
+_BOTH_ENDS = re.compile(
+    r"(?i)\b(?:high ?[-/] ?low|low ?[-/] ?high|m[aá]x\w*\.? ?[-/] ?m[ií]n\w*|m[ií]n\w*\.? ?[-/] ?m[aá]x\w*)"
+)
+_TIMES = re.compile(r" ?(?:[cm]?m ?)?[x×] ?")
+_LEGEND = re.compile(r"\b(?:[A-Z](?: ?[x×] ?[A-Z]){1,2}|[^\W\d]{4,12}(?: [x×] [^\W\d]{4,12}){1,2})\b")
+_SIDES = {"W": "width", "B": "width", "H": "height", "D": "depth", "T": "depth", "P": "depth", "L": "length"}
 _USUAL = re.compile(r"(?i)\b(?:regular|normal|standard)\b")
 _FORMER = "old_price price_old was_price price_was previous_price dashed crossed strike tachado barre"
 _PERIOD_AND_PERCENT = re.compile(r"(?i)\b\d{1,2} ?[hdwmy]\b|\bytd\b|^%$|\+/-")
@@ -72,6 +79,27 @@ def mark_low_and_high(numbers: list[Candidate], outline: Outline) -> None:
 def mark_ends(pair: list[Candidate]) -> None:
     low, high = sorted(pair, key=lambda candidate: candidate.value)
     low.hints, high.hints = f"{low.hints} lowest", f"{high.hints} highest"
+    if both := _BOTH_ENDS.search(low.label):  # "52-week high-low"
+        low.label, high.label = (low.label.replace(both[0], end) for end in ("low", "high"))
+
+
+def mark_sides(numbers: list[Candidate], line: Line) -> None:
+    """Each figure of `45 x 50 x 90 cm` takes its name from a legend such as `W x D x H`, if there is one."""
+    gaps = [line.text[one.end - line.start : other.start - line.start] for one, other in pairwise(numbers)]
+    if (
+        not gaps
+        or not all(_TIMES.fullmatch(gap) for gap in gaps)
+        or any(c.number and c.number.currency for c in numbers)
+    ):
+        return
+    legend = _LEGEND.search(f"{line.text} {numbers[0].label} {numbers[0].row}")
+    names = [_SIDES.get(name, name) for name in re.split(" ?[x×] ?", legend[0])] if legend else []
+    for at, candidate in enumerate(numbers):
+        if len(names) == len(numbers):
+            candidate.label, candidate.loose = names[at], False
+            candidate.suffix = numbers[-1].suffix.partition(" ")[0]
+        elif len(numbers) == 3:
+            candidate.form = "side"
 
 
 def mark_reductions(numbers: list[Candidate], outline: Outline) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from extraction.languages import cldr, fold, split_tag, word_set
+from extraction.languages import cldr, split_tag, unaccented, word_set
 
 LANGUAGES = word_set(
     """
@@ -70,13 +70,13 @@ _WEEKDAY_OF = {name: number for number, names in enumerate(_WEEKDAYS) for name i
 
 def month_number(word: str, language: str | None = None) -> int | None:
     """1 to 12 for a month's name or its short form, in the listed languages or the given one."""
-    word = fold(word).rstrip(".")
+    word = unaccented(word).rstrip(".")
     return _other_months(split_tag(language)[0]).get(word) or _MONTH_OF.get(word)
 
 
 def weekday_number(word: str) -> int | None:
     """0 for Monday to 6 for Sunday, for a weekday's full name."""
-    return _WEEKDAY_OF.get(fold(word).removesuffix("-feira"))
+    return _WEEKDAY_OF.get(unaccented(word).removesuffix("-feira"))
 
 
 @lru_cache(maxsize=16)
@@ -84,7 +84,7 @@ def _other_months(language: str) -> dict[str, int]:
     if language in LANGUAGES or (known := cldr(language)) is None:
         return {}
     return {
-        fold(name).rstrip("."): number
+        unaccented(name).rstrip("."): number
         for context in ("format", "stand-alone")
         for width in ("wide", "abbreviated")
         for number, name in known.months[context][width].items()

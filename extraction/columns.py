@@ -34,6 +34,11 @@ _ABOUT_THE_VALUE = frozenset(
         "unlikely shape",
         "money",
         "a date",
+        "a change",
+        "its measure",
+        "other terms",
+        "its form",
+        "not its form",
         "fragment",
     ]
 )

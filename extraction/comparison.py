@@ -7,7 +7,9 @@ from itertools import pairwise
 from extraction import features, shapes
 from extraction.candidate import Candidate
 from extraction.features import Rated
+from extraction.groups import node_name
 from extraction.scene import CARD, HINT, OUTER, SECTION, Scene
+from extraction.schema import Kind
 from extraction.wants import NAME, SHARED, UNIT, Want
 from extraction.words import keys, terms
 
@@ -15,6 +17,7 @@ from extraction.words import keys, terms
 def compare(want: Want, rated: list[Rated], scene: Scene, *, chooses_the_row: bool) -> None:
     """Add these signs to each entry, and score it anew."""
     _weigh_missed(want, rated, scene)
+    _weigh_parts(rated, scene)
     columns = _columns(rated, scene)
     _weigh_siblings(want, rated, columns, scene)
     if chooses_the_row or want.asks("extreme:min", "extreme:max"):
@@ -36,6 +39,21 @@ def _weigh_missed(want: Want, rated: list[Rated], scene: Scene) -> None:
             for entry in rated:
                 if entry.strengths[index] < (SECTION if cue.is_name or cue.weight == NAME else OUTER):
                     entry.signs[sign] = max(entry.signs.get(sign, 0.0), cue.weight)
+
+
+def _weigh_parts(rated: list[Rated], scene: Scene) -> None:
+    """A line that sets unlike things side by side is not the value, if the first of them fits as well."""
+    texts = [entry for entry in rated if entry.candidate.kind is Kind.TEXT and entry.candidate.line]
+    wholes = {entry.candidate.line: entry for entry in texts if not entry.candidate.form}
+    for part in texts:
+        whole = wholes.get(part.candidate.line)
+        if whole is None or part.candidate.form != "inline" or part.score < whole.score - 0.3:
+            continue
+        boxes = scene.outline.parts(whole.candidate.element)
+        spans = [scene.outline.spans[box] for box in boxes]
+        leads = len(spans) > 1 and (spans[0][0], spans[-1][1]) == (part.candidate.start, whole.candidate.end)
+        if leads and part.candidate.end <= spans[0][1] and node_name(boxes[0]) != node_name(boxes[1]):
+            whole.signs["several things"] = 1.0
 
 
 def _weigh_siblings(want: Want, rated: list[Rated], columns: list[list[Rated]], scene: Scene) -> None:

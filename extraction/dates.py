@@ -6,6 +6,7 @@ its `ambiguity`. Only whole dates are found, since a missing year would have to 
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,10 +17,12 @@ from extraction.calendar_words import month_number, weekday_number
 from extraction.languages import check_locale, cldr, split_tag
 
 __all__ = [
+    "UNTIL",
     "Date",
     "DateError",
     "DateOrder",
     "find_dates",
+    "find_spans",
     "infer_order",
     "month_number",
     "parse_date",
@@ -43,6 +46,18 @@ _IN_WORDS = [
         rf"{_START}(?P<day>\d\d?)(?P<mark>[/-]){_MONTH}(?P=mark)(?P<year>\d\d)(?!\d)",
         rf"{_START}(?P<day>\d\d?) {_MONTH} ['’](?P<year>\d\d)(?!\d)",
     )
+]
+UNTIL = r" ?[-–—] ?| (?:to|until|through|al?|hasta(?: el)?|até|au|bis(?: zum)?) "
+_SUFFIX, _NAME = r"(?:st|nd|rd|th|er|\.)?", r"[^\W\d_]{3,14}"
+_SPANS = [
+    re.compile(
+        rf"(?<![\w:.,/-])(?P<a>(?P<day_a>\d\d?){_SUFFIX}(?: {_OF}(?P<month_a>{_NAME})\.?)??)(?:{UNTIL})"
+        rf"(?P<b>(?P<day_b>\d\d?){_SUFFIX} {_OF}(?P<month_b>{_NAME})\.?,? {_OF}(?P<year>20\d\d))(?!\d)"
+    ),
+    re.compile(
+        rf"(?<!\w)(?P<a>(?P<month_a>{_NAME})\.? (?P<day_a>\d\d?){_SUFFIX})(?:{UNTIL})"
+        rf"(?P<b>(?:(?P<month_b>{_NAME})\.? )?(?P<day_b>\d\d?){_SUFFIX},? (?P<year>20\d\d))(?!\d)"
+    ),
 ]
 _YEAR_FIRST = re.compile(
     rf"{_START}([12]\d{{3}})(?:([/.-]|\. )(\d\d?)\2(\d\d?)(?!\d|[.,/]\d)"
@@ -90,6 +105,20 @@ def find_dates(text: str, order: DateOrder | None = None) -> list[Date]:
         if not dates or candidate.start >= dates[-1].end:
             dates.append(candidate)
     return dates
+
+
+def find_spans(text: str) -> Iterator[tuple[Date, Date]]:
+    """Ranges whose ends share a year, or a month too: `3 al 9 de mayo de 2026`, `May 30 - June 2, 2026`."""
+    for match in (match for pattern in _SPANS for match in pattern.finditer(text)):
+        ends = []
+        for own, other in ("ab", "ba"):
+            month = month_number(match[f"month_{own}"] or match[f"month_{other}"] or "")
+            with contextlib.suppress(ValueError):
+                day = date(int(match["year"]), month or 0, int(match[f"day_{own}"]))
+                ends.append(Date(day, match[own], *match.span(own)))
+        # A range over New Year's Eve gives the year of only one end.
+        if len(ends) == 2 and ends[0].value < ends[1].value:
+            yield ends[0], ends[1]
 
 
 def parse_date(text: str, order: DateOrder | None = None) -> Date:

@@ -91,7 +91,9 @@ def _undercut(want: Want, verdicts: Mapping[Want, Verdict]) -> Want | None:
 
 
 def _subject(want: Want) -> set[str]:
-    return {cue.term.word for cue in want.cues if cue.weight >= SHARED and (cue.is_entity or cue.is_name)}
+    return {cue.term.word for cue in want.cues if cue.weight >= SHARED and (cue.is_entity or cue.is_name)} | {
+        cue.term.word for cue in want.cues if cue.weight == NAME and not cue.term.is_known
+    }
 
 
 def _same_place(*verdicts: Verdict) -> bool:

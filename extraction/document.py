@@ -16,7 +16,7 @@ from extraction.numerals import Convention, infer_convention
 from extraction.outline import Line, Outline, Span
 from extraction.page import Page
 from extraction.schema import Kind
-from extraction.surroundings import Surroundings
+from extraction.surroundings import Surroundings, replace_struck_dates
 from extraction.words import mentions
 
 _DIGIT = re.compile(r"[\d¼½¾⅛]")
@@ -93,6 +93,7 @@ class Document:
         declared |= {c.start: c for c in values.declared_dates(self.outline)}
         found += self._surroundings.situate(declared.values())
         found.sort(key=lambda candidate: candidate.start)
+        replace_struck_dates(found)
         numbers = [candidate for candidate in found if candidate.number]
         mark_reductions(numbers, self.outline)
         mark_low_and_high(numbers, self.outline)

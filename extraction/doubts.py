@@ -1,25 +1,31 @@
 """Doubts about a value that no margin over its rivals can settle, and signs that the page has none."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
+from itertools import chain, pairwise
 
 from extraction import shapes
 from extraction.features import Rated
 from extraction.list_doubts import about_list
 from extraction.lists import ListOption
+from extraction.measures import following
 from extraction.numerals import Number
 from extraction.plan import power_in
+from extraction.quotations import lot_of
 from extraction.ranking import Option
 from extraction.scene import CARD, HINT, OUTER, Scene
 from extraction.schema import Kind
+from extraction.vocabulary import ORDINALS
 from extraction.wants import CLAUSE, NAME, SHARED, UNIT, Want
-from extraction.words import terms
+from extraction.words import Term, terms
 
 SURELY_ABSENT, PERHAPS_ABSENT = 0.9, 0.5
 _PRESENT = 0.45
 _UNSUPPORTED, _NEEDS_THE_MODEL = 0.4, 0.75
-_QUALIFIERS = ("shipping", "tax", "discount", "instalment", "profit", "change")
+_QUALIFIERS = ("shipping", "tax", "discount", "instalment", "profit", "change", "parallel", "when:yesterday")
+_SCALED = re.compile(r"(?i)(?:\(|\b(?:in|en|em) )(?:thousands|[mb]illions|miles|millones|milh\w+|milliers)\b")
 _KNOWN_SETS = ("currency", "country", "fuel", "metal")
 
 
@@ -32,9 +38,13 @@ def support(want: Want, option: Option) -> float:
 
 
 def _support(want: Want, place: Rated) -> float:
+    if place.signs.get("not its form"):
+        return _UNSUPPORTED
     strength, implied = dict(zip(want.cues, place.strengths, strict=True)), _implied_by_shape(place)
     named = [cue for cue in want.cues if cue.weight == NAME]
     found = [cue for cue in named if strength[cue] >= _PRESENT or cue.term.means(*implied)]
+    if place.signs.get("its measure"):  # The `m` of `depth_m` is then accounted for.
+        named = [cue for cue in named if cue in found or not following(cue.term.word)]
     missing = [cue for cue in named if cue not in found and not cue.is_generic and len(cue.term.word) > 2]
     # The prompt may put in the page's words what the field's name puts in others.
     paraphrased = any(
@@ -76,6 +86,8 @@ def _implied_by_shape(place: Rated) -> list[str]:
         implied += ["price"] if candidate.struck else ["price", "deal:offer"]
     if signs.get("main heading") or signs.get("in the title") or signs.get("names its row"):
         implied += shapes.THINGS
+    if signs.get("unmistakable"):
+        implied += ["email", "barcode", "isin"]
     if signs.get("a change"):
         implied += ["change"]
     if candidate.number and candidate.quote.isdigit() and 1800 < candidate.number.value < 2100:
@@ -154,9 +166,32 @@ def doubt(want: Want, option: Option, scene: Scene, prompt: str) -> str:
         return about_list(want, option, scene, prompt)
     return (
         about_subject(want, option.best, scene)
+        or _about_place_in_order(want, option.best)
+        or _about_day(want, option.best, scene)
         or _about_figure(want, option.best)
         or _about_recency(want, option.best, scene)
     )
+
+
+def _about_place_in_order(want: Want, best: Rated) -> str:
+    """ "The second highest" is not worked out, and would come out as the highest or as the second row."""
+    words = terms(want.clause)
+    ranked = any(one.means(*ORDINALS[1:]) and other.of_family("extreme") for one, other in _near(words))
+    labelled = any(term.means(*ORDINALS[1:]) for term in terms(best.candidate.caption))
+    return "only the highest and the lowest of a column can be found" if ranked and not labelled else ""
+
+
+def _about_day(want: Want, best: Rated, scene: Scene) -> str:
+    """An earlier figure is asked for, and nothing says that this row of a series is one."""
+    earlier = (at for at, cue in enumerate(want.cues) if cue.weight >= CLAUSE and cue.term.means("previous"))
+    unmet = any(best.strengths[at] < OUTER for at in earlier)
+    is_latest = {"timeline", "latest"} <= scene.marks(best.candidate)
+    return f"{best.candidate.quote!r} is the latest, and not an earlier one" if unmet and is_latest else ""
+
+
+def _near(words: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+    """Each word with the two that follow it: "segundo precio más bajo"."""
+    return chain(pairwise(words), zip(words, words[2:], strict=False))
 
 
 def _about_recency(want: Want, best: Rated, scene: Scene) -> str:
@@ -178,7 +213,13 @@ def about_subject(want: Want, best: Rated, scene: Scene) -> str:
     candidate, signs = best.candidate, best.signs
     if signs.get("contradiction", 0) >= 0.6 or signs.get("another sort", 0) >= 1:
         return f"{candidate.quote!r} is labelled {candidate.caption!r}, which is not what was asked for"
-    if signs.get("another name"):
+    if signs.get("other terms"):
+        return f"{candidate.quote!r} is not in the unit, currency or direction that was asked for"
+    if lot := lot_of(want, candidate, scene):
+        return f"{candidate.quote!r} is the rate of {lot} units, and not of one"
+    if signs.get("struck") and candidate.kind is Kind.DATE:
+        return f"{candidate.quote!r} is struck out"
+    if signs.get("another name") or signs.get("a variant"):
         return f"{candidate.caption[:60]!r} is only partly the name that was asked for"
     if word := _missed_name(want, best) or _missed_header(want, best, scene):
         return f"{word!r} stands beside other values, and not beside {candidate.quote!r}"
@@ -236,6 +277,10 @@ def _about_figure(want: Want, best: Rated) -> str:
     candidate, number = best.candidate, best.candidate.number
     if candidate.ambiguity or number is None:
         return candidate.ambiguity or ""
+    if best.signs.get("a label itself", 0) > 1:
+        return f"{candidate.quote!r} is a part of a name in the prompt"
+    if candidate.form == "side":
+        return f"nothing says which of the dimensions {candidate.quote!r} is"
     if number.approximate:
         return f"{candidate.quote!r} is a bound or an estimate"
     if is_placeholder(number) and not want.asks("change", "shipping", "discount", "rain", "tax", "prize"):
@@ -250,7 +295,11 @@ def _about_figure(want: Want, best: Rated) -> str:
     if (
         stated
         and stated != want.unit.power
-        and (want.unit.power or any(cue.weight == UNIT for cue in want.cues))
+        and (
+            want.unit.power
+            or any(cue.weight == UNIT for cue in want.cues)
+            or _SCALED.search(f"{candidate.label} {candidate.column}")
+        )
     ):
         return f"the page gives {candidate.quote!r} in another unit than the one asked for"
     is_year = number.text.isdigit() and 1900 <= number.value <= 2100 and not candidate.column

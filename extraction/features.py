@@ -3,12 +3,14 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
-from extraction import markup, shapes
+from extraction import markup, quotations, shapes
 from extraction.candidate import Candidate
 from extraction.scene import Scene, Zones
 from extraction.schema import Kind
+from extraction.vocabulary import ORDINALS, VARIANTS
 from extraction.wants import BORROWED, CLAUSE, NAME, SHARED, Want
 from extraction.words import Term, keys, terms
 
@@ -25,6 +27,7 @@ WEIGHTS: Signs = {
     "stray words": -0.6,
     "stray meaning": -0.8,
     "another name": -2.5,
+    "a variant": -0.2,
     "contradiction": -4.5,
     "rival's label": -2.0,
     "another sort": -3.0,
@@ -43,8 +46,13 @@ WEIGHTS: Signs = {
     # The shape
     "unlikely shape": -2.5,
     "alone": 0.5,
+    "its measure": 1.5,
+    "other terms": -4.0,
     "a change": 3.0,
     "a time": 4.0,
+    "its form": 2.5,
+    "unmistakable": 3.0,
+    "not its form": -5.0,
     "the price charged": 1.5,
     "the old price": 4.5,
     "money": 2.0,
@@ -52,6 +60,7 @@ WEIGHTS: Signs = {
     "a date": 3.0,
     "a label itself": -4.0,
     "fragment": -1.0,
+    "several things": -2.0,
     "main heading": 6.0,
     "in the title": 2.5,
     "names its row": 3.0,
@@ -81,9 +90,10 @@ def _concepts(names: str) -> frozenset[str]:
 
 # A label with one of these is about something else, unless the prompt has it too.
 _OTHER_SORTS = _concepts(
-    "discount shipping instalment change previous next feels deal:regular phone birth new presale "
-    "surcharge inverse dew_point basket:core"
+    "discount shipping instalment change previous next feels deal:regular phone fax birth new presale "
+    "surcharge inverse parallel per_capita dew_point basket:core"
 )
+_WISHES = _concepts("forecast target")  # Of the weather or a policy rate, these are the figure itself.
 _OTHER_PRICES = _concepts("shipping instalment surcharge deal:regular")
 _OTHER_SECTIONS = _concepts("extreme:mean previous when:yesterday when:tomorrow next record")
 # Words that most labels could carry without meaning anything else.
@@ -110,6 +120,7 @@ def signs_of(want: Want, candidate: Candidate, strengths: list[float], scene: Sc
         | _wording(want, candidate, zones)
         | _place(want, candidate, zones, scene)
         | shapes.signs_of(want, candidate, scene)
+        | quotations.signs_of(want, candidate, scene)
     )
 
 
@@ -155,6 +166,12 @@ def _is_another_sort(want: Want, candidate: Candidate, beside: list[Term], zones
         sorts.discard("@change")
     if _PLUS_SHIPPING.search(candidate.label) or _PLUS_SHIPPING.search(candidate.suffix):
         sorts.discard("@shipping")
+    if (sorts & _WISHES) - want.keys and (
+        want.asks("inflation", "gdp", "growth", "unemployment", "price") or "@currency:" in want.families
+    ):
+        return True
+    if {"@free", "@shipping"} <= zones.label and candidate.value and not want.asks("free", weight=BORROWED):
+        return True  # What must be spent for shipping to be free.
     if candidate.number and "@code" in zones.column - want.keys and "@reference" not in zones.column:
         return True
     if want.asks("when:yesterday"):
@@ -232,6 +249,26 @@ def namesakes(want: Want, candidate: Candidate) -> frozenset[str]:
     return frozenset()
 
 
+def variant_of(want: Want, candidate: Candidate) -> frozenset[str]:
+    """The keys of a name that the candidate bears with an addition: West Virginia, for Virginia."""
+    for text in (*candidate.row.split(" · "), candidate.label) if want.proper_keys else ():
+        if (shared := keys(text) & want.proper_keys) and _is_variant(text, want):
+            return shared
+    return frozenset()
+
+
+def _is_variant(text: str, want: Want) -> bool:
+    words = terms(text)
+    neighbours = (*pairwise(words), *pairwise(reversed(words)))
+    return any(
+        name.keys & want.proper_keys
+        and other.capitalised
+        and other.word in VARIANTS
+        and other.keys.isdisjoint(want.keys)
+        for name, other in neighbours
+    )
+
+
 def excluded(want: Want, candidate: Candidate, scene: Scene) -> frozenset[str]:
     """The keys of what the prompt leaves out, where the candidate is labelled as just that."""
     zones = scene.zones(candidate)
@@ -257,7 +294,7 @@ def row_match(want: Want, candidate: Candidate, scene: Scene) -> float:
 
 def is_default_row(want: Want, zones: Zones) -> bool:
     """In a series the latest value is meant, unless the prompt says which."""
-    says_which = want.names_a_period or want.asks("first", "second", "third", weight=SHARED)
+    says_which = want.names_a_period or want.asks(*ORDINALS, weight=SHARED)
     is_latest = {"@latest", "@timeline"} <= zones.standing or (
         "@listed" in zones.standing and "@when:today" in zones.row
     )

@@ -24,6 +24,8 @@ class Unit:
     """A text field that holds a date, which comes out in ISO form."""
     unsigned: bool = False
     """A discount, which `-30%` gives as 30."""
+    signed: bool = False
+    """A change, which "fell 0.3%" gives as -0.3."""
 
 
 def pool(document: Document, field: Field, unit: Unit) -> list[Candidate]:
@@ -64,6 +66,8 @@ def fit(candidate: Candidate, field: Field, unit: Unit) -> Any:
             value = Decimal(moved.rstrip("0").rstrip(".") if "." in moved else moved)
         if unit.unsigned:
             value = value.copy_abs()
+        elif unit.signed and candidate.form == "fall":
+            value = value.copy_negate()
         if field.kind is Kind.INTEGER:
             if value != value.to_integral_value():
                 return None

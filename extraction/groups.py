@@ -38,6 +38,7 @@ def find_groups(outline: Outline) -> list[Group]:
             wrappers.update(children)
             children = cards
         groups += _groups_among(parent, children, outline)
+    groups += _numbered_lines(groups, outline)
     groups = [group for group in groups if group.records and not _arranges_the_page(group, outline)]
     for group in groups:
         first = group.span[0] if group.is_grid else group.records[0].span[0]
@@ -52,6 +53,27 @@ def _groups_among(parent: HtmlElement, children: list[HtmlElement], outline: Out
     groups = [from_siblings(parent, run, outline) for run in _runs(children, outline)]
     if len(children) <= 4 and not any(group.has_headers for group in groups):
         return list(captioned_rows(parent, children, outline)) or groups
+    return groups
+
+
+def _numbered_lines(known: list[Group], outline: Outline) -> list[Group]:
+    """Lines that count up from "1." are a list, whatever their markup."""
+    runs: list[list[Line]] = []
+    for line in outline.lines:
+        if line.text.startswith(("1. ", "1) ")):
+            runs.append([line])
+        elif (
+            runs
+            and runs[-1][-1].index == line.index - 1
+            and line.text.startswith((f"{len(runs[-1]) + 1}. ", f"{len(runs[-1]) + 1}) "))
+        ):
+            runs[-1].append(line)
+    taken = {record.span for group in known for record in group.records} if runs else set()
+    groups = []
+    for run in runs:
+        spans = [(line.start, line.end) for line in run]
+        if len(run) > 2 and not taken.issuperset(spans):
+            groups.append(Group.of(outline.holder(run[0].start, run[-1].end), spans))
     return groups
 
 
@@ -127,12 +149,12 @@ def _build(element: HtmlElement, outline: Outline) -> frozenset[str]:
 
 
 def node_name(node: HtmlElement) -> str:
-    return _name(node.tag, node.get("class", ""))
+    return _name(str(node.tag), node.get("class", ""))
 
 
 @lru_cache(maxsize=4096)
-def _name(tag: object, classes: str) -> str:
-    return f"{tag!s}.{next(iter(classes.split()), '').rstrip('0123456789')}"
+def _name(tag: str, classes: str) -> str:
+    return f"{tag}.{next(iter(classes.split()), '').rstrip('0123456789')}"
 
 
 def _introduction(group: Group, outline: Outline) -> str:

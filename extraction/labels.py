@@ -11,10 +11,13 @@ from lxml.html import HtmlElement
 from extraction.dates import find_dates
 from extraction.groups import is_figure
 from extraction.outline import Line, Outline, Span, has_words
+from extraction.vocabulary import UNIT_SYMBOLS
 from extraction.words import split_identifier
 
+_NOT_INCL = r"(?<![nxz][ckg]l)"  # The stop of "incl.", "excl." or "zzgl." ends nothing.
 _PAUSE = re.compile(
-    r"[,;|·•!?]\s|(?<=\w{5})\.\s|(?<= [a-z]{4})\.\s(?=[A-Z])|\s[-–—/]\s|\s(?:and|y|e|et|und|ou|or)\s"
+    rf"[,;|·•!?]\s|(?<=\w{{5}})\.\s|(?<= [a-z]{{4}}){_NOT_INCL}\.\s(?=[A-Z])"
+    r"|\s[-–—/]\s|\s(?:and|y|e|et|und|ou|or)\s"
 )
 _PARALLEL = re.compile(r"\s*[/+=|]\s*|\s[-–]\s|\s(?:and|y|e|et|und)\s")
 _LABELLED_VALUE = re.compile(
@@ -23,7 +26,8 @@ _LABELLED_VALUE = re.compile(
 _LABELLED_FIGURE = re.compile(r".{0,30}(?::\s*\W{0,4}\d.*|(?:[$€£]\s?[\d.,]+|\d\s?[$€£%])\W*)")
 _LAYOUT_CLASS = re.compile(
     r"(?:col|row|d|[mp][trblxyse]?|text|font|flex|grid|[wh]|min-[wh]|max-[wh]|bg|border|align|justify|items|gap|float|"
-    r"pull|top|clearfix|container|jsx|css|sc|no|has|views-row|first|last|odd|even|list|table|order)(?:[-_].*)?|.*[:\[].*"
+    r"pull|top|clearfix|container|jsx|css|sc|no|has|views-row|first|last|odd|even|list|table|order|"
+    r"leading|whitespace|shrink|rounded|overflow|opacity|shadow)(?:[-_].*)?|tracking-(?:tight|normal|wide).*|.*[:\[].*"
 )
 _NAMING = (
     "id",
@@ -36,20 +40,21 @@ _NAMING = (
     "aria-label",
     "title",
 )
-_SENTENCE_END = re.compile(r"(?<=\w{4})\.\s|^\W*\.\s|[;|·•!?]\s")
+_SENTENCE_END = re.compile(rf"(?<=\w{{4}}){_NOT_INCL}\.\s|^\W*\.\s|[;|·•!?]\s")
 _ONE_UNIT = re.compile(r"\D{0,4}10{0,3}(?:[.,]0+)?\D{0,12}")
 _COUNTED = re.compile(r"\W?\d(?:[\d.,]* ?(?:[KM]\b|[a-z]|[A-Z]{2})|\d*[.,]\d)")
+# A figure that says which thing is meant, and not how many: "15-year fixed", "24K gold".
+_QUALIFIED = re.compile(
+    r"(?i)\d\d?[- ]?(?:(?:yr|year|month|week|day) (?!ago|old)[a-z]{3}"
+    r"|kt? (?:gold|oro|ouro)|[ck]arat|quilates)"
+)
 _BUY_AND_SELL = re.compile(r"\bC: ?\S{0,4} ?\d[\d.,]*\W{1,3}V:")
 _SPOKEN = re.compile(r"sr-only|visually-?hidden|screen-reader")
 HOURS = re.compile(r"\d\d?:\d\d(?: ?[-–a] ?\d\d?:\d\d)? ?h?")
 _HOUR = re.compile(r"\b\d\d?:\d\d\b")
-_MOVEMENT = re.compile(
-    r"\b(?:rose|fell|grew|(?:in|de)creased|declined|dropped|climbed|edged|changed|eased|slowed|subi[oó]|baj[oó]|"
-    r"aument[oó]|disminuy[oó]|cay[oó]|creci[oó]|descendi[oó]|sube|baja|aumenta|disminuye|cae|crece|subiu|caiu)\b"
-)
 _TO = r"(?:to|at|hasta(?: el| l[oa]s)?|al?|para|(?:situ[aá]|ubic[aá])\w+ en(?: el)?)"
-_ARRIVAL = re.compile(rf"\b{_TO} $")
 _ONWARD = re.compile(rf"(?: [^\W\d]+){{0,4}},? (?:or|o|{_TO}) ")
+_PER_UNIT = re.compile(r" / ([^\W\d]{1,6})(?:[).,;*]|$)")
 _TRIM = " :=-–—|·•,;/(+"
 
 
@@ -84,7 +89,11 @@ def inline_labels(text: str, spans: Sequence[Span]) -> list[Wording]:
             label = phrase = ""
         if index + 1 < len(spans) and len(after) == 1 and (not values_lead or suffix.rstrip().endswith(":")):
             words = suffix.split()
-            suffix = words[0] if len(words) > 1 and words[0].islower() else ""
+            suffix = words[0] if _is_glued(suffix) or (len(words) > 1 and words[0].islower()) else ""
+        if per := _PER_UNIT.match(gaps[index + 1]):
+            suffix = per[1]
+        if index and len(before) == 1 and _is_glued(label):
+            label = phrase = label.partition(" ")[2]
         if index and len(before) == 1 and label.startswith(("°", "/")) and " " in label.strip():
             label = phrase = label.partition(" ")[2]  # The unit of the value before.
         if index and len(before) == 1:
@@ -98,17 +107,17 @@ def inline_labels(text: str, spans: Sequence[Span]) -> list[Wording]:
         if index and _ONWARD.fullmatch(gaps[index]) and len(found[-1].phrase.split()) > 2:
             # "Earnings rose by 13 cents, or 0.4 percent, to $35.61": the last figure is the earnings.
             phrase = found[-1].phrase + gaps[index]
-            label = (
-                _MOVEMENT.split(phrase)[0] if _MOVEMENT.search(phrase) and _ARRIVAL.search(phrase) else label
-            )
-        elif len(gaps[index]) > 20 and _ARRIVAL.search(phrase) and (moved := _MOVEMENT.search(phrase)):
-            label = phrase[: moved.start()] or label  # "Core inflation rose a tenth, to 2.5%"
         label = " ".join(label.split()[-10:]).strip(_TRIM + ".")
         if _BUY_AND_SELL.search(text):
             label = re.sub(r"\bV$", "Venta", re.sub(r"\bC$", "Compra", label))
         suffix = " ".join(suffix.split()[:4]).strip(_TRIM + ".)")
         found.append(Wording(label if _says_something(label) else "", suffix, phrase[-200:]))
     return found
+
+
+def _is_glued(words: str) -> bool:
+    """Whether what follows a figure starts with its unit, and no space between: `1.2GHz 64-bit`."""
+    return words.partition(" ")[0].lower() in UNIT_SYMBOLS
 
 
 def _says_something(label: str) -> bool:
@@ -120,14 +129,14 @@ def can_label(line: Line) -> bool:
     text = line.text
     if len(text) > 100 or not has_words(text) or is_figure(text) or _LABELLED_VALUE.fullmatch(text):
         return False
-    return not _COUNTED.match(text) or bool(line.level)
+    return not _COUNTED.match(text) or bool(line.level or _QUALIFIED.match(text))
 
 
 def names_a_record(text: str) -> bool:
     """Whether a line of a card may say what it is about: its name, date or hour, but not a figure."""
     if find_dates(text) or HOURS.fullmatch(text):
         return True
-    counted = _COUNTED.match(text) and len(text.split()) < 4
+    counted = _COUNTED.match(text) and len(text.split()) < 4 and not _QUALIFIED.match(text)
     return has_words(text) and not (counted or is_figure(text) or _LABELLED_FIGURE.fullmatch(text))
 
 
@@ -142,7 +151,11 @@ def neighbouring_label(line: Line, outline: Outline, within: Span | None) -> tup
         before = _label_above(line, first, outline)
         after = outline.lines[line.index + 1] if line is not last else None
         if after and (
-            not can_label(after) or after.text.endswith(":") or after.level or not is_figure(line.text)
+            not can_label(after)
+            or after.text.endswith(":")
+            or _is_sentence(after.text)
+            or after.level
+            or not is_figure(line.text)
         ):
             after = None
         small = last.index - first.index < 3
@@ -154,10 +167,15 @@ def neighbouring_label(line: Line, outline: Outline, within: Span | None) -> tup
             return after.text.strip(_TRIM), small or figures_lead
         if before:
             plain = before.text.endswith(":") or _is_term(before, outline)
-            return before.text.strip(_TRIM), plain or (small and before.level != 1)
+            last_sentence = _SENTENCE_END.split(before.text)[-1] if len(before.text) > 40 else before.text
+            return last_sentence.strip(_TRIM), plain or (small and before.level != 1)
         if not small:
             break
     return "", False
+
+
+def _is_sentence(text: str) -> bool:
+    return text.endswith((".", "!")) and text.count(" ") > 5
 
 
 def _label_above(line: Line, first: Line, outline: Outline) -> Line | None:

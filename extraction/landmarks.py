@@ -7,7 +7,8 @@ from extraction.candidate import Candidate
 from extraction.dates import find_dates
 from extraction.groups import Record, node_name
 from extraction.scene import Scene
-from extraction.standing import ORDINALS, period
+from extraction.standing import period
+from extraction.vocabulary import ORDINALS
 from extraction.wants import Want
 from extraction.words import fold, plain_words
 

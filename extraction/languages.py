@@ -26,6 +26,7 @@ _COMMON_WORDS = {
     "ru": "и в на не с что по для это как из от или все",
 }
 _WORDS_OF = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z]{4})?(?:[-_]([a-z]{2}|\d{3}))?(?![a-z0-9])", re.IGNORECASE)
 
 
@@ -70,11 +71,11 @@ def check_locale(locale: str) -> Locale:
     return known
 
 
-def fold(text: str) -> str:
+def unaccented(text: str) -> str:
     """Lower case without accents, for comparing words."""
     if text.isascii():
         return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
 def word_set(words: str) -> frozenset[str]:

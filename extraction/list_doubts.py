@@ -56,7 +56,12 @@ def about_rows(field: Field, rows: Sequence[Row]) -> str:
 
 def about_gaps(rows: Sequence[Row], scene: Scene) -> str:
     """Signs that a record or a value was passed over, or that a total was taken for a record."""
-    return _skipped_value(rows, scene) or _skipped_record(rows, scene) or _hidden_total(rows)
+    return (
+        _skipped_value(rows, scene)
+        or _skipped_record(rows, scene)
+        or _hidden_total(rows)
+        or _split_records(rows)
+    )
 
 
 def _about_columns(want: Want, option: ListOption) -> str:
@@ -64,6 +69,8 @@ def _about_columns(want: Want, option: ListOption) -> str:
     if missing := [column.field.name for column, slot in slots if slot is None]:
         return f"no column was found for {', '.join(missing)}"
     for column, first in zip(want.columns, option.places, strict=True):
+        if first.signs.get("other terms"):
+            return f"{column.field.name} is not given in the unit or currency that was asked for"
         header = first.candidate.column
         if (
             header
@@ -165,6 +172,14 @@ def _skipped_record(rows: Sequence[Row], scene: Scene) -> str:
         if alike and span not in spans and span[0] < end and not is_title:
             return f"{outline.text_of(span)[:40]!r} stands among the records, and was not read"
     return ""
+
+
+def _split_records(rows: Sequence[Row]) -> str:
+    """Rows of two builds in turn, of which only one has some field, are the halves of one record."""
+    builds = [(len(row.record.cells), [cell is None for cell in row.slots]) for row in rows if row.record]
+    in_turn = len(builds) > 2 and builds[2:] == builds[:-2]
+    differ = in_turn and builds[0][0] != builds[1][0] and builds[0][1] != builds[1][1]
+    return "each record seems to take two rows, and they were read apart" if differ else ""
 
 
 def _hidden_total(rows: Sequence[Row]) -> str:

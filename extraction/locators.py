@@ -25,7 +25,8 @@ from extraction.landmarks import (
 from extraction.outline import has_words
 from extraction.scene import Scene
 from extraction.schema import Kind
-from extraction.standing import ORDINALS, period
+from extraction.standing import period
+from extraction.vocabulary import ORDINALS
 from extraction.wants import CLAUSE, SHARED, Want
 from extraction.words import plain_words, terms
 
@@ -137,7 +138,12 @@ def _row_and_standing(candidate: Candidate, want: Want, scene: Scene) -> tuple[l
     days = [name for name in asked if period(name, scene.document.order)]
     marks = scene.marks(candidate)
     standing = next(
-        (mark for mark in (*ORDINALS, "last") if mark in marks and want.asks(mark, weight=SHARED)), ""
+        (
+            mark
+            for mark in (*ORDINALS, "penultimate", "last", "earliest")
+            if mark in marks and want.asks(mark, weight=SHARED)
+        ),
+        "",
     )
     if standing and want.asks(standing, weight=CLAUSE):
         asked = [name for name in asked if not scene.keys(name).isdisjoint(want.own_keys)]

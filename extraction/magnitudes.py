@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from extraction.languages import fold
+from extraction.languages import unaccented
 
 _POWERS = {
     3: "thousand thousands tsd tausend mille mila duizend tusen tusind tys tysiecy tysiace tis тыс тысяч "
@@ -23,7 +23,7 @@ _POWERS = {
     "trilyon triliun трлн 兆",
     18: "trillon trillones trillionen",
 }
-_POWER_OF = {word: power for power, words in _POWERS.items() for word in fold(words).split()}
+_POWER_OF = {word: power for power, words in _POWERS.items() for word in unaccented(words).split()}
 # Short forms that are ordinary words or units in other languages.
 _POWER_IN = {
     "pt": {"mi": 6, "bi": 9, "tri": 12},
@@ -77,13 +77,13 @@ def read_multiplier(text: str, start: int, language: str, is_money: bool) -> tup
         if power <= total:  # `mil millones` multiplies; `2 M mil` does not.
             break
         total, end, doubt = total + power, match.end(), word_doubt
-        if fold(match[1]) in _ABBREVIATIONS and text.startswith(".", end):
+        if unaccented(match[1]) in _ABBREVIATIONS and text.startswith(".", end):
             end += 1
     return total, end, doubt
 
 
 def _power(written: str, language: str, is_money: bool, attached: bool) -> tuple[int, str | None]:
-    word = fold(written)
+    word = unaccented(written)
     if word in _POWER_IN.get(language, ()) and written != "m":
         return _POWER_IN[language][word], None
     if word in _POWER_OF:

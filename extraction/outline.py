@@ -21,6 +21,7 @@ _SECTIONS = frozenset(
 _MARGINS = frozenset(["nav", "footer", "aside", "dialog", "select"])
 _NEVER_TITLES = frozenset(["td", "th", "li", "dt", "dd", "label", "button", "option"])
 _TITLE_CLASS = re.compile(r"(?i)(?:title|titulo|heading|header|encabezado|cabecera)(?![-_a-z])")
+_OWN_FOOTER = re.compile(r"(?:card|post|entry|article)[-_]+footer")
 _AMOUNT = re.compile(r"\d[.,]\d|[$€£%]|:\s*\S")
 _WORD = re.compile(r"[^\W\d_]{2}|[A-Z]&[A-Z]")
 
@@ -202,11 +203,18 @@ class Outline:
         ):
             return False
         names = f"{node.get('class', '')} {node.get('id', '')} {node.get('role', '')}"
-        if "card-footer" in names or node.tag == "tfoot":
+        if _OWN_FOOTER.search(names) or node.tag == "tfoot":
             return False
-        return node.tag in _MARGINS or (
-            len(names) > 2 and mentions(split_identifier(names), vocabulary.ELSEWHERE)
-        )
+        if node.tag in _MARGINS:
+            return True
+        words = split_identifier(names)
+        if "menu" in words.lower() and self._linked_length(node) < (end - start) / 5:
+            words = re.sub("(?i)menu", "", words)  # A restaurant's, or tabs with their panels.
+        return len(names) > 2 and mentions(words, vocabulary.ELSEWHERE)
+
+    def _linked_length(self, node: HtmlElement) -> int:
+        spans = (self.spans[link] for link in node.iter("a", "button") if link in self.spans)
+        return sum(end - start for start, end in spans)
 
     @cached_property
     def title(self) -> str:

@@ -8,6 +8,7 @@ from babel.dates import format_date
 
 from extraction.dates import DateOrder, find_dates
 from extraction.fitting import Unit
+from extraction.measures import asked_for
 from extraction.prompts import clauses, is_unit
 from extraction.schema import Field, Kind
 from extraction.vocabulary import EXCLUSIONS
@@ -15,6 +16,8 @@ from extraction.wants import BORROWED, CLAUSE, NAME, SELECTORS, SHARED, UNIT, Cu
 from extraction.words import Term, currency_codes, fold, keys, mentions, plain_words, split_identifier, terms
 
 _NAME = re.compile(r"\b[A-ZÀ-Ý]\w+(?:(?: d[aeiou]l?| of)? [A-ZÀ-Ý0-9]\w*)+")
+_POSSESSIVE = re.compile(r"\w+['’]s\b")
+_SCALE = re.compile(r"(?:(?:both|all|amb[oa]s|tod[oa]s) )?(?:in|en|em) ")
 _POWERS = (
     (9, "billion bn miles_de_millones bilhoes miliardi milliard milliarden"),
     (6, "million millones milhoes milioni millionen"),
@@ -28,6 +31,8 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
     names = [_name_terms(field, prompt) for field in fields]
     own = _align([name + _spelled_out(name, prompt) for name in names], [terms(part) for part in parts])
     names = [name if at is None else _in_full(name, parts[at]) for name, at in zip(names, own, strict=True)]
+    # A closing "in millions" or "in kg" that is no field's own speaks for them all.
+    closing = parts[-1] if parts and len(parts) - 1 not in own and _SCALE.match(fold(parts[-1])) else ""
     wants = []
     for field, name, at in zip(fields, names, own, strict=True):
         clause = "" if at is None else parts[at]
@@ -70,8 +75,10 @@ def make_plan(prompt: str, fields: Sequence[Field]) -> tuple[Want, ...]:
         proper = tuple(name for name in _proper_names(prompt) if all(term.keys & wanted for term in name))
         columns = make_plan(prompt, field.columns) if field.columns else ()
         said = [split_identifier(field.name), clause, *(p for i, p in enumerate(parts) if i not in own)]
-        unit, excluded = _unit(field, clause), frozenset(key for text in said for key in _excluded(text))
-        wants.append(Want(field, clause, merged, theirs - wanted, unit, proper, excluded, columns))
+        unit = _unit(field, clause, closing)
+        excluded = frozenset(key for text in said for key in _excluded(text))
+        units = asked_for(field.name, [field.description, clause, closing])
+        wants.append(Want(field, clause, merged, theirs - wanted, unit, proper, excluded, columns, units))
     return tuple(wants)
 
 
@@ -145,18 +152,19 @@ def power_in(text: str) -> int:
     return next((power for power, words in _POWERS if mentions(text, words)), 0)
 
 
-def _unit(field: Field, clause: str) -> Unit:
+def _unit(field: Field, clause: str, closing: str) -> Unit:
     name = split_identifier(field.name)
     said = f"{name} {field.description} {clause}"
     found = keys(said)
     minutes = not found & {"@hours", "@seconds", "@measure:km", "@measure:miles"} and (
         "@time" in found or mentions(name, "mins")
     )
-    power = power_in(said)
+    power = power_in(said) or power_in(closing)
     dates = field.kind is Kind.TEXT and mentions(name, "date fecha datum data")
     own = keys(name)
+    unsigned = "@discount" in own and own.isdisjoint(["@price", "@deal:offer"])
     return Unit(
-        minutes, power, dates, unsigned="@discount" in own and own.isdisjoint(["@price", "@deal:offer"])
+        minutes, power, dates, unsigned, signed=not own.isdisjoint(["@change", "@growth", "@inflation"])
     )
 
 
@@ -167,6 +175,7 @@ def _name_terms(field: Field, prompt: str) -> list[Term]:
     shouted = {word.lower() for word in re.findall(r"\b[A-Z]{2,4}\b", prompt)}
     if field.kind in (Kind.INTEGER, Kind.NUMBER):
         words = ["number" if word == "nombre" else word for word in words]  # It is French, not Spanish.
+        shouted |= {"am"} & set(words[-1:])  # Of a date, it is German for "on".
     spelled = [
         w.upper()
         if w.lower() in shouted or (w.upper() in currency_codes() and w.lower() not in ordinary)
@@ -204,6 +213,7 @@ def _cues(text: str, weight: float, prompt: str) -> list[Cue]:
         if german and term.word == "hier":
             continue  # "Here", and not the French "yesterday".
         opens_sentence = not index and fold(text).startswith(term.word) and not text[:2].isupper()
+        opens_sentence = opens_sentence and (term.is_known or not _POSSESSIVE.match(text))
         # Capitals mark a name, except at the start of a sentence and on every German noun.
         word = (
             replace(term, capitalised=False)

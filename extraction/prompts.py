@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from extraction.schema import MAX_FIELDS, Field, Kind, SchemaError
-from extraction.vocabulary import COUNTS
+from extraction.vocabulary import COUNTS, ORDINALS
 from extraction.words import Term, fold, mentions, terms
 
 _BREAK = re.compile(
@@ -46,11 +46,11 @@ _TEXT = (
     "name", "code", "barcode", "brand", "model", "author", "publisher", "artist", "category", "colour",
     "language", "place", "address", "nationality", "phone", "condition", "difficulty", "mayor", "president",
     "director", "coach", "referee", "stadium", "licence", "version", "material", "seller", "capital",
+    "fax", "email",
 )  # fmt: skip
 _THINGS = ("item", "work", "team", "player", "city", "country", "currency", "company")
 _QUALIFIERS = (
-    "first", "second", "third", "last", "latest", "current", "next", "previous", "official", "new", "day",
-    "total",
+    *ORDINALS, "last", "latest", "current", "next", "previous", "official", "new", "day", "total",
 )  # fmt: skip
 _NO_MEASURE = [
     *_THINGS,

@@ -16,6 +16,7 @@ from extraction.records import Record
 from extraction.scene import HINT, Scene, closeness
 from extraction.schema import Kind
 from extraction.wants import CLAUSE, Want
+from extraction.words import keys
 
 NOTHING = 2.5
 """The score of "it is not on the page", which a value must beat."""
@@ -35,18 +36,21 @@ class Option:
 
 def rate(want: Want, candidates: Sequence[Candidate], scene: Scene) -> list[Rated]:
     rated = []
+    variants = {candidate: features.variant_of(want, candidate) for candidate in candidates}
+    # A variant gives way to the plain name. Where the page lacks that, it is still the best guess.
+    others = (c for c, variant in variants.items() if not variant) if any(variants.values()) else ()
+    plain = {key for other in others for key in keys(f"{other.row} {other.label}")}
     for candidate in candidates:
         if (value := fit(candidate, want.field, want.unit)) is not None:
-            namesakes, excluded = (
-                features.namesakes(want, candidate),
-                features.excluded(want, candidate, scene),
-            )
+            namesakes = features.namesakes(want, candidate) | (variants[candidate] & plain)
+            excluded = features.excluded(want, candidate, scene)
             strengths = [
                 0.0 if cue.term.keys & (namesakes | excluded) else scene.strength(cue.term, candidate)
                 for cue in want.cues
             ]
             signs = features.signs_of(want, candidate, strengths, scene)
             signs["another name"] = float(bool(namesakes))
+            signs["a variant"] = float(bool(variants[candidate]))
             signs["another sort"] = max(signs["another sort"], float(bool(excluded)))
             rated.append(Rated(candidate, value, strengths, signs, features.score(signs)))
     return rated

@@ -46,6 +46,13 @@ class Group:
     records: list[Record] = field(default_factory=list)
     span: Span = (0, 0)
 
+    @classmethod
+    def of(cls, element: HtmlElement, spans: Sequence[Span]) -> "Group":
+        """Records that are only stretches of text."""
+        group = cls(element, span=(spans[0][0], spans[-1][1]))
+        group.records = [Record(group, index, span, []) for index, span in enumerate(spans)]
+        return group
+
 
 def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text[:60]) is not None

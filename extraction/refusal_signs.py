@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 
-from extraction.languages import fold
+from extraction.languages import unaccented
 
 
 def _any_of(patterns: str) -> re.Pattern[str]:
     alternatives = (
-        fold(part.strip()) for line in patterns.strip().splitlines() for part in line.split(" ; ")
+        unaccented(part.strip()) for line in patterns.strip().splitlines() for part in line.split(" ; ")
     )
     return re.compile(f"(?<![a-z])(?:{'|'.join(alternatives)})(?![a-z])")
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Literal
 
-from extraction.languages import fold
+from extraction.languages import unaccented
 from extraction.markup import Layout, is_visible, lay_out, parse_html, visible_text
 from extraction.numerals import find_numbers
 from extraction.page import Page
@@ -129,4 +129,4 @@ def _count_figures(content: str) -> int:
 
 
 def _plain(line: str) -> str:
-    return " ".join(fold(_QUOTED.sub(" ", line).replace("’", "'").replace("ß", "ss")).split())
+    return " ".join(unaccented(_QUOTED.sub(" ", line).replace("’", "'").replace("ß", "ss")).split())

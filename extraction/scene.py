@@ -19,13 +19,14 @@ from extraction.outline import Span, has_words
 from extraction.plan import spell_dates
 from extraction.prompts import is_unit
 from extraction.schema import Kind
-from extraction.standing import ORDINALS, Standings
+from extraction.standing import Standings
 from extraction.words import Term, fold, initials, keys, mentions, terms
 
 LABEL, ROW, SUFFIX, CARD, HINT, SECTION, NEAR, OUTER, PAGE = 1.0, 1.0, 0.85, 0.8, 0.7, 0.65, 0.55, 0.35, 0.2
 """What a word is worth in each place."""
 
 _SYMBOLS = {"$": "USD", "US$": "USD", "U$S": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "R$": "BRL"}
+_PLUS_TAX = re.compile(r"(?i) ?\+ ?(?:IVA|VAT|TVA|MwSt|tax|impuestos)\b")
 _RANKED = re.compile(r"\d{1,3}\.? [A-ZÀ-Ý][^\W\d]{2}")
 _REACH = 2000
 
@@ -108,6 +109,8 @@ class Scene:
         if c.loose:
             label, phrase = frozenset(), phrase | label
         label |= keys(c.code)
+        if c.number and c.line and _PLUS_TAX.match(self.outline.text, c.end):
+            label |= {"@taxed:no"}
         if c.number and c.number.percent:
             suffix |= keys("%")
         if c.number and (currency := c.number.currency):
@@ -170,7 +173,12 @@ class Scene:
             return best if best >= HINT else 0.0  # Whether a price is old or new is said right beside it.
         if best < NEAR and "@newest" in zones.standing and term.means("latest"):
             return NEAR  # Lists with no dates usually put the newest first.
-        if best < NEAR and candidate.line and not term.means(*ORDINALS) and (offsets := self.offsets(term)):
+        if (
+            best < NEAR
+            and candidate.line
+            and not term.means(*vocabulary.ORDINALS)
+            and (offsets := self.offsets(term))
+        ):
             return max(best, NEAR * self.nearness(offsets, candidate))
         return best
 

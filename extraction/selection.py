@@ -10,7 +10,7 @@ from extraction.scene import Scene
 from extraction.sheets import Row
 from extraction.vocabulary import COUNTS
 from extraction.wants import Want, keys_of
-from extraction.words import fold, keys, split_identifier
+from extraction.words import fold, keys, split_identifier, terms
 
 _COUNT = rf"(?P<count>\d{{1,3}}(?![.,:/%]\d| ?%)|{'|'.join(COUNTS)}|fifteen|quince|twenty|veinte)"
 _MORE_COUNTS = {"fifteen": 15, "quince": 15, "twenty": 20, "veinte": 20}
@@ -58,11 +58,15 @@ def selection_of(want: Want, prompt: str) -> Selection:
 
 def within_section(selection: Selection, want: Want, rows: Sequence[Row]) -> Selection:
     """ "The minerals" are the rows under that banner, and not the whole table."""
-    asked = keys_of(want.subject)
-    sections = {row.record.section for row in rows if row.record}
-    named = [section for section in sections if keys(section) & asked]
-    is_one_of_several = len(named) == 1 and len(sections - {""}) > 1
-    return replace(selection, section=fold(named[0])) if is_one_of_several else selection
+    sections = {row.record.section for row in rows if row.record} - {""}
+    if len(sections) < 2:
+        return selection
+    named = [section for section in sections if keys(section) & keys_of(want.subject)]
+    if len(named) > 1:
+        # Banners that share words, as "Under 18" and "Under 21" do: the prompt must have all of one.
+        whole = [section for section in named if all(term.keys & want.keys for term in terms(section))]
+        named = [s for s in whole if not any(keys(s) < keys(other) for other in whole)]
+    return replace(selection, section=fold(named[0])) if len(named) == 1 else selection
 
 
 def _parse(text: str) -> Selection:

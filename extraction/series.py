@@ -98,7 +98,7 @@ def _names_in(text: Candidate, outline: Outline) -> Iterator[Candidate]:
 def flat_groups(outline: Outline) -> Iterator[Group]:
     """Groups whose records have no element of their own."""
     for parent, spans in (*_led_stretches(outline), *_broken_lines(outline)):
-        yield _group_of(parent, spans)
+        yield Group.of(parent, spans)
 
 
 def _broken_lines(outline: Outline) -> Iterator[tuple[HtmlElement, list[Span]]]:
@@ -157,14 +157,8 @@ def with_whole_lists(groups: Sequence[Group], outline: Outline) -> list[Group]:
     for element in outline.root.iter("ul", "ol"):
         if spans := [outline.spans[item] for item in element.findall("li") if item in outline.spans]:
             known = (g for g in groups if g.element is element and len(g.records) == len(spans))
-            found.append(next(known, None) or _group_of(element, spans))
+            found.append(next(known, None) or Group.of(element, spans))
     return sorted(found, key=lambda group: group.span)
-
-
-def _group_of(element: HtmlElement, spans: Sequence[Span]) -> Group:
-    group = Group(element, span=(spans[0][0], spans[-1][1]))
-    group.records = [Record(group, index, span, []) for index, span in enumerate(spans)]
-    return group
 
 
 def in_parts(groups: Sequence[Group], outline: Outline) -> Iterator[list[Group]]:

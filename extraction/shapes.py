@@ -7,6 +7,7 @@ from functools import lru_cache
 from extraction.candidate import Candidate
 from extraction.dates import find_dates
 from extraction.groups import is_figure
+from extraction.identifiers import FORMS, SERIAL, is_unmistakable
 from extraction.numerals import Number
 from extraction.scene import Scene
 from extraction.schema import Kind
@@ -37,6 +38,9 @@ _ORDINAL = re.compile(r"\.?[ºª]|(?:st|nd|rd|th)\b")
 _PHONE = re.compile(r"\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{3}-\d{4}")
 _TIME = re.compile(r"\d\d?[:h]\d\d(?::\d\d)? ?(?:[AaPp]\.?[Mm]\.?|h|Uhr)?")
 _SCALE = re.compile(r"(?:/|\b(?:out of|de|su|sur|von)) ?$")
+_BASIS_POINTS = re.compile(r"(?:basis points?|bps?|pb|puntos? b[aá]s\w+|pontos?[- ]base)\b")
+_INSTALMENTS = re.compile(r" ?(?:/|per |a |al |por )\s?m(?:o|onth|es|ês)\.? (?:for|durante|x|por) \d")
+_AGO = re.compile(r"(?i)(?:hace|h[aá]|il y a|vor) \d+ \w+|\d+ \w+ (?:ago|fa)")
 _PER_UNIT = re.compile(r" ?(?:/|per |por |par |pro |al )\s?([^\W\d]+\d?)")
 
 
@@ -51,6 +55,7 @@ def signs_of(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]
         return {}
     return {
         "a date": 1.0,
+        "struck": float(candidate.struck and not want.asks("deal:regular", "previous")),
         "beside the title": 0.5 * scene.beside_title(candidate),
         "passed over": float(not want.names_a_period and scene.heads_an_earlier_column(candidate)),
     }
@@ -106,10 +111,7 @@ def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     ):
         signs["unlikely shape"] += "@price" not in scene.zones(candidate).label  # A size in a product's name.
     signs["a change"] = float(number.text[0] in "+-−▲▼" and want.asks("change"))
-    # The 2 of "2 years: $50" is how the prompt names the value.
-    signs["a label itself"] = float(
-        number.text in want.firm_keys and bool(candidate.suffix) and candidate.suffix.split()[0].isalpha()
-    )
+    signs["a label itself"] = _echo(want, candidate, number)
     signs["in a header"] = float(scene.is_header(candidate))
     signs["alone"] = float(candidate.line is not None and is_figure(candidate.line.text))
     signs["its unit"] = float(
@@ -126,6 +128,20 @@ def _number(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     return signs
 
 
+def _echo(want: Want, candidate: Candidate, number: Number) -> float:
+    """The 2 of "2 years: $50" and the 250 of "Top 250" name a value, and are not the value."""
+    said = want.keys | want.rivals
+    if number.digits not in said or number.currency or number.percent or candidate.line is None:
+        return 0.0
+    if candidate.quote == candidate.line.text and not number.power:
+        return 0.0
+    before = candidate.line.text[: candidate.start - candidate.line.start]
+    words = (*(() if before.endswith(": ") else terms(before)[-1:]), *terms(candidate.suffix)[:1])
+    if number.power or any(not term.keys.isdisjoint(said) for term in words):
+        return 2.0
+    return float(number.text in want.firm_keys and candidate.suffix.partition(" ")[0].isalpha())
+
+
 def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> float:
     """Figures that are seldom values at all: years, ordinals, scales, hours of the day and parts of names."""
     text = scene.outline.text
@@ -136,6 +152,7 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
     odd = 2.0 * bool(re.match(r"° ?[NSEWO]\b", after)) + 0.5 * bool(re.match(r"[^\W\d_]{3}|[-:]\d", after))
     if number.currency and (per := _PER_UNIT.match(after)):
         odd += 0.5 * all(term.keys.isdisjoint(want.firm_keys) for term in terms(per[1]))
+    odd += 2.0 * bool(_INSTALMENTS.match(after) and not want.asks("instalment", "period:monthly"))
     in_brackets = before.endswith("(") and re.search(r"\d", before)
     odd += 0.6 * bool(
         in_brackets and (scene.zones(candidate).suffix | scene.zones(candidate).label).isdisjoint(want.keys)
@@ -147,7 +164,7 @@ def _oddness(want: Want, candidate: Candidate, number: Number, scene: Scene) -> 
     odd += bool(before.endswith("(") and after.startswith(")") and number.value < 10 and candidate.label)
     odd += 1.5 * bool(re.match(r" \w+ ago\b", after) or re.search(r"\b(?:hace|il y a|vor) $", before))
     odd += after.startswith("+") and not want.asks("age")
-    odd += 2.0 * bool(_PHONE.search(f"{before}{number.text}{after[:8]}") and not want.asks("phone"))
+    odd += 2.0 * bool(_PHONE.search(f"{before}{number.text}{after[:8]}") and not want.asks("phone", "fax"))
     if 1900 <= number.value <= 2100:
         odd += -1.0 if want.asks("year", weight=NAME) else 0.3 if candidate.column else 1.0
     odd += bool(
@@ -188,6 +205,10 @@ def _wrong_measure(want: Want, candidate: Candidate, number: Number, price: bool
         and not want.asks("percent")
     ):
         return 1.5
+    if [cue.term.means("year") for cue in want.cues if cue.weight == NAME] == [True] and number.currency:
+        return 2.0
+    if not moves and _BASIS_POINTS.match(candidate.suffix):
+        return 2.0
     if number.percent:
         return (
             0.0
@@ -210,13 +231,13 @@ def _wrong_measure(want: Want, candidate: Candidate, number: Number, price: bool
     return 0.7 * (
         want.asks("rate", weight=SHARED)
         and whole
-        and (not candidate.column or number.value in (1, 10, 100, 1000))
+        and (keys(candidate.column).isdisjoint(want.keys) or number.value in (1, 10, 100, 1000))
     )
 
 
 def wants_a_name(want: Want) -> bool:
     """Whether a text field asks what the page, or a row, is about."""
-    return want.asks(*THINGS, weight=NAME) and not want.asks(*_PARTICULARS, weight=NAME)
+    return want.asks(*THINGS, weight=NAME) and not want.asks(*_PARTICULARS, "number", weight=NAME)
 
 
 def picks_a_row(want: Want) -> bool:
@@ -244,6 +265,7 @@ def _text(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
     signs["repeated"] = float(not (labelled or candidate.cell) and scene.is_repeated(candidate))
     if _TIME.fullmatch(text) and want.asks("hours", "time", "sun:rise", "sun:set"):
         signs |= {"a time": 1.0, "unlikely shape": 0.0, "fragment": 0.0}
+    signs |= _as_identifier(want, text)
     names = wants_a_name(want) or want.asks(*SELECTORS, weight=NAME)
     if picks_a_row(want) and not want.asks(*_PARTICULARS, weight=NAME) and (names or want.asks(*SELECTORS)):
         signs["names its row"] = scene.names_its_row(candidate) * (1.0 if names and not labelled else 0.5)
@@ -255,6 +277,22 @@ def _text(want: Want, candidate: Candidate, scene: Scene) -> dict[str, float]:
         is_title = heading is not None and candidate.line is heading and text == heading.text
         signs["perhaps a name"] = float(is_title or scene.names_its_row(candidate))
     return signs
+
+
+def identifier_of(want: Want) -> str:
+    """The concept of a field whose values have a form of their own."""
+    return next((concept for concept in FORMS if want.asks(concept, weight=NAME)), "")
+
+
+def _as_identifier(want: Want, text: str) -> dict[str, float]:
+    if not (concept := identifier_of(want)):
+        coded = want.asks("code", "number", weight=NAME) and SERIAL.fullmatch(text)
+        return {"its form": 0.6, "fragment": 0.0} if coded else {}
+    if FORMS[concept].fullmatch(text):
+        known = float(is_unmistakable(concept, text))
+        return {"its form": 1.0, "unmistakable": known, "unlikely shape": 0.0, "fragment": 0.0}
+    # A version may be a name, as "Deluxe" is.
+    return {"not its form": float(concept != "version" and not FORMS[concept].search(text))}
 
 
 def _unlike_text(want: Want, candidate: Candidate, labelled: bool) -> float:
@@ -271,6 +309,7 @@ def _unlike_text(want: Want, candidate: Candidate, labelled: bool) -> float:
         )
     elif (is_figure(text) or (len(text) < 25 and find_dates(text))) and not labelled:
         unlikely += 1.5
+    unlikely += 1.5 * bool(_AGO.fullmatch(text) and not want.asks("date", "time", "updated", "published"))
     in_body = candidate.line is not None and not candidate.line.level
     return unlikely + 0.8 * (":" in text and candidate.form != "tail" and not labelled and in_body)
 

@@ -23,7 +23,8 @@ Column = list[Candidate | None]
 _SUMMARY = re.compile(
     r"(?:grand |gran |sub ?)?(?:total[ei]?s?|totais|gesamt|insgesamt|summe|suma)"
     r"(?: (?:gen?eral|na[ct]ional))?"
-    r"|world|mundo|mundial|average|promedio|media(?: nacional)?|overall|all countries"
+    r"|world|mundo|mundial|average|promedio|media(?: nacional)?|overall"
+    r"|(?:all|todos los|todas las) \w+s"
 )
 _TOTAL_OF = re.compile(r"(?:Total|TOTAL)(?:es|s)?:? [a-z(\d].*")
 _BLANK = re.compile(

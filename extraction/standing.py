@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, groupby, pairwise
 
 from extraction import vocabulary
 from extraction.dates import find_dates, month_number
@@ -18,16 +18,16 @@ from extraction.periods import (
     with_years,
     yearless_moments,
 )
+from extraction.vocabulary import ORDINALS
 from extraction.words import mentions
 
-__all__ = ["ORDINALS", "Standings", "period"]
+__all__ = ["Standings", "period"]
 
 _FORECAST = (
     "forecast weather pronostico prediccion prevision previsao previsioni vorhersage wetter meteo el_tiempo"
 )
 _PARTS_OF_DAYS = "tonight night afternoon evening noche tarde"
 _RANK = re.compile(r"#?(\d{1,4})(?:\.|º|°|st|nd|rd|th)?")
-ORDINALS = ("first", "second", "third")
 
 
 class Standings:
@@ -37,7 +37,7 @@ class Standings:
         self._columns: dict[Group, set[str]] = {}
 
     def of_record(self, record: Record) -> set[str]:
-        """Some of `first`, `second`, `third`, `last`, `latest`, and `dated` for a row of a dated group."""
+        """Some of `first` to `tenth`, `last`, `latest`, and `dated` for a row of a dated group."""
         if record.group not in self._rows:
             self._rows[record.group] = self._rank(record.group)
         return self._rows[record.group].get(record, set())
@@ -70,6 +70,25 @@ class Standings:
 
     def _rank(self, group: Group) -> dict[Record, set[str]]:
         records = [record for record in group.records if not record.is_total]
+        parts = [list(part) for _, part in groupby(records, key=lambda record: record.section)]
+        if len(parts) < 2 or not self._start_anew(parts):
+            parts = [records]
+        return {record: marks for part in parts for record, marks in self._rank_part(group, part).items()}
+
+    def _start_anew(self, parts: list[list[Record]]) -> bool:
+        """Whether each banner heads a ranking or a series of its own."""
+        names = [[next(iter(self._texts(record)), "") for record in part] for part in parts]
+        if all((rank := _RANK.fullmatch(part[0])) and rank[1] == "1" for part in names):
+            return True
+        moments = [[moment_of(name, self._document.order) for name in part] for part in names]
+        dated = [list(filter(None, part)) for part in moments if all(part)]
+        if len(dated) < len(parts):
+            return False
+        return any(
+            min(one) <= max(other) and min(other) <= max(one) for one, other in combinations(dated[:20], 2)
+        )
+
+    def _rank_part(self, group: Group, records: list[Record]) -> dict[Record, set[str]]:
         if len(records) < 2:
             return {record: {"first", "last", "latest"} for record in records}
         marks: dict[Record, set[str]] = {record: set() for record in records}
@@ -83,6 +102,8 @@ class Standings:
         for record, when in zip(records, self._times(group, records, texts), strict=False):
             marks[record] |= when
         marks[ordered[-1]].add("last")
+        if "dated" not in marks[ordered[-2]]:  # Dated rows may run either way.
+            marks[ordered[-2]].add("penultimate")
         return marks
 
     def _times(self, group: Group, records: list[Record], texts: list[list[str]]) -> list[set[str]]:
@@ -107,7 +128,8 @@ class Standings:
         # A row that waits for its figures, such as next month's, is not the latest.
         filled = [when for when, row in zip(moments, texts, strict=False) if has_figures(row)]
         newest = max(filter(None, filled or moments), default=None)
-        return [{*dated, "latest"} if when == newest else dated for when in moments]
+        ends = {min(known, default=None): {"earliest"}, newest: {"latest"}}
+        return [dated | ends.get(when, set()) if when else dated for when in moments]
 
     def _is_forecast(self, group: Group) -> bool:
         outline = self._document.outline

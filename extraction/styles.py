@@ -56,7 +56,7 @@ def mark_styles(root: HtmlElement) -> None:
     for element in root.iter("*") if rules else root.xpath("//@style/.."):
         matched = []
         if rules and budget > 0:
-            names = _names(element.tag, element.get("id"), element.get("class"))
+            names = _names(str(element.tag), element.get("id"), element.get("class"))
             lineage = lineages[element] = (names, lineages.get(element.getparent()))
             for name in names:
                 for rule in rules.get(name, ()):
@@ -176,8 +176,8 @@ def _path(selector: str) -> list[tuple[str, frozenset[str]]]:
 
 
 @lru_cache(maxsize=4096)
-def _names(tag: object, identifier: str | None, classes: str | None) -> frozenset[str]:
-    return frozenset([str(tag), f"#{identifier or ''}", *(f".{name}" for name in (classes or "").split())])
+def _names(tag: str, identifier: str | None, classes: str | None) -> frozenset[str]:
+    return frozenset([tag, f"#{identifier or ''}", *(f".{name}" for name in (classes or "").split())])
 
 
 def _matches(lineage: _Lineage, rule: _Rule) -> tuple[bool, int]:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from extraction import labels, markup
-from extraction.amounts import mark_ends
+from extraction.amounts import mark_ends, mark_sides
 from extraction.candidate import Candidate
+from extraction.dates import UNTIL
 from extraction.groups import Record, is_figure
+from extraction.movements import label_movements
 from extraction.outline import Line, Outline, Span, has_words
 from extraction.schema import Kind
 from extraction.words import keys, mentions
@@ -15,8 +17,9 @@ from extraction.words import keys, mentions
 _DIGIT = re.compile(r"\d")
 _DATED = re.compile(r".*(?:(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)|\d[/-]\d\d?[/-]\d|\d\.\d\d\.\d\d).*")
 _RANGE = re.compile(r"\W{0,3}\s?(?:[-–—/]|to|a|à|bis|al)\s?")
+_UNTIL = re.compile(UNTIL)
 
-_KEY = re.compile(r"[#\d.º°ª]+|\d\d/\d\d")
+_KEY = re.compile(r"[#\d.º°ª]+|\d\d/\d\d|\d\d? ?[DWMYK]")
 _UNIT = re.compile(r"%|°[CF]?|(?:[hkcm]?m[23²³]?|[km]?g|[kMG]Wh?|hPa|mph|km/h|m/s|kcal)")
 _SCORE = re.compile(r"\d{1,3} ?[-–] ?\d{1,3}")
 _SCORE_WORDS = "score result marcador resultado placar"
@@ -58,7 +61,7 @@ class Surroundings:
             candidate.hints = labels.markup_hints(
                 candidate.element, (candidate.start, candidate.end), self._outline
             )
-            if candidate.kind is Kind.NUMBER and (
+            if candidate.kind in (Kind.NUMBER, Kind.DATE) and (
                 digit := _DIGIT.search(self._outline.text, candidate.start)
             ):
                 candidate.struck = markup.is_struck(self._outline.layout.element_at(digit.start()))
@@ -149,9 +152,14 @@ class Surroundings:
     def label_figures(self, line: Line, found: list[Candidate]) -> None:
         """Label the figures of a line that says little or nothing about them itself."""
         self._label_bare(line, found)
+        for first, second in pairwise(found):
+            if first.kind is second.kind is Kind.DATE:
+                _mark_span(first, second, self._outline.text[first.end : second.start])
         numbers = [candidate for candidate in found if candidate.number]
         if self._label_score(line, numbers):
             return
+        numbers = label_movements(line, numbers)
+        mark_sides(numbers, line)
         _share_subject(line, numbers)
         for first, second in pairwise(numbers):
             _share_label(first, second, self._outline.text[first.end : second.start])
@@ -235,6 +243,21 @@ def _share_subject(line: Line, numbers: list[Candidate]) -> None:
             subject, families = lead, own
         elif subject and not families.isdisjoint(own):
             candidate.label = f"{subject} {candidate.label}"
+
+
+def replace_struck_dates(figures: list[Candidate]) -> None:
+    """A date right after a struck one takes over its label, as an extended deadline does."""
+    for old, new in pairwise(figures):
+        if old.kind is new.kind is Kind.DATE and old.struck and new.start - old.end < 4:
+            new.label, new.loose, new.phrase = old.label, old.loose, old.phrase
+
+
+def _mark_span(first: Candidate, second: Candidate, between: str) -> None:
+    """Two dates with a dash or a "to" between them are the start and the end of one thing."""
+    if _UNTIL.fullmatch(between):
+        second.label, second.loose, second.phrase = first.label, first.loose, first.phrase
+        first.suffix = ""
+        first.hints, second.hints = f"{first.hints} start", f"{second.hints} end"
 
 
 def _share_label(first: Candidate, second: Candidate, between: str) -> None:

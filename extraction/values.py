@@ -9,7 +9,8 @@ from decimal import Decimal
 
 from extraction import vocabulary
 from extraction.candidate import Candidate, Value
-from extraction.dates import DateOrder, find_dates, month_number, weekday_number
+from extraction.dates import Date, DateOrder, find_dates, find_spans, month_number, weekday_number
+from extraction.identifiers import find_identifiers
 from extraction.labels import inline_labels
 from extraction.numerals import Convention, Number, find_numbers
 from extraction.outline import Line, Outline, has_words
@@ -44,6 +45,7 @@ _NAMES_A_TERM = re.compile(r"(?i)-(?:year|yr|month|week|day|hour)\b(?!.{0,15}(?:
 _NEXT_LABEL = re.compile(r"(?<!\S)([A-ZÁÉÍÓÚ][^\W\d]{1,15}): (.+?)(?=$|[,;]? [A-ZÁÉÍÓÚ][^\W\d]{1,15}: )")
 _COORDINATES = re.compile(r"\d+°[\d′″. ]*[NS],? \d+°[\d′″. ]*[EWO]")
 _ENDS_IN_YEAR = re.compile(r"(?:[^\W\d]{3,10}\.? )?20\d\d")
+_LOOSE = (" - ", " – ", " — ")
 _YES, _NO = frozenset(vocabulary.YES.split()), frozenset(vocabulary.NO.split())
 
 
@@ -57,7 +59,7 @@ def _cut(
 def figures(line: Line, outline: Outline, convention: Convention, order: DateOrder) -> list[Candidate]:
     """The dates, numbers and durations of a line, each with the words beside it."""
     found, text = [], line.text
-    for day in find_dates(text, order):
+    for day in _dates(text, order):
         candidate = _cut(Kind.DATE, day.value, line, day.start, day.end, outline)
         candidate.ambiguity, candidate.other_reading = day.ambiguity, day.alternative
         found.append(candidate)
@@ -99,6 +101,18 @@ def figures(line: Line, outline: Outline, convention: Convention, order: DateOrd
         for piece in pieces:
             piece.form = "part" if len(pieces) > 1 else "timed"
     return found + durations
+
+
+def _dates(text: str, order: DateOrder) -> list[Date]:
+    whole = find_dates(text, order)
+    if "20" not in text:
+        return whole
+    # In "Round 3 - 9 May 2026" the 3 is no day, so a bare one needs a word or a closed dash to join it.
+    spans = [
+        (a, b) for a, b in find_spans(text) if not (a.text.isdigit() and text[a.end : b.start] in _LOOSE)
+    ]
+    ends = [end for span in spans for end in span]
+    return ends + [day for day in whole if all(day.end <= e.start or e.end <= day.start for e in ends)]
 
 
 def _blank_date(match: re.Match[str]) -> str:
@@ -203,12 +217,16 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
     for element in dict.fromkeys(outline.elements_in((line.start, line.end))):
         start, end = (edge - line.start for edge in outline.spans[element])
         if start >= 0 and end <= len(text):
+            if start < previous and (parent := element.getparent()) is not None:
+                previous = max(0, outline.spans[parent][0] - line.start)  # It lies inside the part before.
             before = text[previous:start].strip(" :") or (
                 text[:start].strip(" :") if end == len(text) else ""
             )
             add(start, end, "inline", " ".join(before.split()[-4:]) if has_words(before) else "")
             if start == 0 and end < len(text) and element.tag in ("b", "strong", "label", "span"):
                 add(end + (text[end] == " "), len(text), "inline", text[:end].strip(" :"))
+                if text[end - 1] == ":" and not line.level and (whole := found.get((0, len(text)))):
+                    whole.form = "labelled"
             previous = end if end - start < len(text) else previous
     for piece in _PIECE.finditer(text):
         if (code := _TRAILING_CODE.fullmatch(text, *piece.span())) and len(code[1].split()) <= 3:
@@ -216,9 +234,9 @@ def texts(line: Line, outline: Outline) -> list[Candidate]:
         add(*piece.span(), "piece")
     if code := _LEADING_CODE.match(text):
         add(*code.span(), "piece")
-    times = [match.span() for match in _TIME_OF_DAY.finditer(text)]
-    for span, words in zip(times, inline_labels(text, times), strict=True):
-        add(*span, "inline", words.label)
+    for spans in ([match.span() for match in _TIME_OF_DAY.finditer(text)], *find_identifiers(text)):
+        for span, words in zip(spans, inline_labels(text, spans), strict=True):
+            add(*span, "inline", words.label)
     return list(found.values())
 
 

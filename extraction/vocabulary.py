@@ -5,6 +5,8 @@ and -es are found by themselves. Concepts named `family:member` exclude each oth
 Currencies, countries, months and weekdays come from CLDR (see `words`).
 """
 
+from extraction.languages import word_set
+
 LANGUAGES = ("en", "es", "pt", "it", "fr", "de")
 
 CONCEPTS = {
@@ -30,6 +32,7 @@ CONCEPTS = {
     "means:transfer": "transfer transferencia divisa wire tt bonifico virement uberweisung devisen",
     "inverse": "inv inverse inverted inverso inversa kehrwert",
     "official": "official oficial oficiais ufficiale ufficiali officiel officielle offiziell amtlich",
+    "parallel": "parallel paralelo paralela parallelo black_market mercado_negro",
     "reference": "reference referencia referencial riferimento referenz indicative indicativo",
     "currency": "currency currencies moneda divisa moeda valuta valute devise monnaie wahrung wahrungen ccy",
     "deal:offer": """offer oferta offerta offre angebot sale special rebajado rebaja promo promocion
@@ -46,9 +49,12 @@ CONCEPTS = {
         livraison versand lieferung postage""",
     "instalment": """instalment installment finance sem_juros sin_interes cuota parcela parcelado mensualite
         mensualidad raten financiacion finanziamento""",
-    "tax": "tax vat iva impuesto imposto tva mwst steuer",
-    "taxed:no": "excl excluding ex_vat without net neto netto sin sem senza ht ohne exkl",
-    "taxed:yes": "incl including inc_vat incluido inclusa ttc inkl brutto",
+    "tax": """tax vat iva impuesto imposto tva mwst steuer with_vat with_tax con_iva com_iva mit_mwst plus_vat
+        mas_iva mais_iva piu_iva""",
+    "taxed:no": """excl excluding ex_vat plus_vat mas_iva mais_iva piu_iva without net neto netto sin sem
+        senza ht ohne exkl""",
+    "taxed:yes": """incl including inc_vat incluido inclusa ttc inkl brutto with_vat with_tax con_iva com_iva
+        mit_mwst""",
     "surcharge": "ecotax eco_participation ecopart pfand sin_impuestos unit_price grundpreis",
     "interest": """interest interes juro interesse interet zins zinsen leitzins policy_rate bank_rate
         base_rate cash_rate repo_rate politica_monetaria directeur selic tpm""",
@@ -64,7 +70,8 @@ CONCEPTS = {
         arrecadacao arrecadado bilheteria incasso ricavi recette umsatz turnover facturacion""",
     "salary": "salary wage salario sueldo stipendio salaire gehalt lohn",
     "change": """change chg move moved variacion var variacao variazione variation veranderung anderung diff
-        difference diferencia diferenca differenza subio vario variou subiu caiu verandert""",
+        increase aumento incremento difference diferencia diferenca differenza subio vario variou subiu caiu
+        verandert""",
     "session:open": "open opening apertura abertura ouverture eroffnung",
     "session:close": "close closed closing cerro cierre fechamento fecho chiusura cloture schluss",
     "volume": "volume traded negociado handelsvolumen volumen vol volumi",
@@ -92,9 +99,10 @@ CONCEPTS = {
         prato piatto event evento evenement veranstaltung book libro livro livre buch movie film pelicula
         filme release song cancion track album game juego course curso show espectaculo""",
     "code": """code codigo codice cod sku ref reference referencia riferimento id identifier mpn artikelnummer
-        art_nr product_number catalog_number catalogue_number stock_number
-        item_number item_no part_number ticker symbol simbolo sigla iso""",
+        art_nr article_number article_no numero_de_articulo product_number catalog_number catalogue_number
+        stock_number item_number item_no part_number ticker symbol simbolo sigla iso""",
     "barcode": "isbn ean gtin upc barcode bar_code codigo_de_barras codice_a_barre code_barres strichcode",
+    "isin": "isin",
     "brand": """brand marca marque marke manufacturer who_makes cantina bodega fabricante produttore fabricant
         hersteller maker""",
     "model": "model modelo modello modele modell",
@@ -120,22 +128,24 @@ CONCEPTS = {
     "city": "city cities town ciudad cidade citta ville stadt municipio comune localidad",
     "country": "country countries nation pais paese paesi nazione pays land lander",
     "nationality": "nationality citizenship nacionalidad nacionalidade nazionalita nationalite nationalitat",
-    "phone": "phone telephone tel telefono telefone telefon fax whatsapp",
+    "phone": "phone telephone tel telefono telefone telefon whatsapp",
+    "fax": "fax telefax",
+    "email": "email e_mail correo correio courriel",
     "condition": "condition status estado situacion situacao stato etat zustand sky cielo",
     # Time
     "date": """date termin what_day que_dia fecha datum data dated when cuando quando quand wann as_of as_at
-        updated actualizado atualizado aggiornato mis_a_jour aktualisiert stand""",
+        updated actualizado atualizado aggiornato mis_a_jour aktualisiert stand release_date""",
     "day": "day dia giorno giorni jour tag tage",
-    "year": "year yr ano anno anni annee jahr jahre",
+    "year": "year yr anio ano anno anni annee jahr jahre",
     "updated": """update updated modified edited actualizacion actualizado actualizada atualizacao atualizado
         aggiornamento aggiornato mise_a_jour mis_a_jour aktualisiert aktualisierung stand""",
     "published": """published publication released publicado publicada publicacion publicacao pubblicato
         pubblicazione publie parution veroffentlicht erscheinung lanzamiento lancamento estreno uscita sortie
-        edicion edicao""",
+        edicion edicao release_date""",
     "birth": "birth born dob nacimiento nacio nascimento nascita nato naissance geburt geboren",
     "age": "age edad idade eta alter",
-    "span:start": "start begin inicio comienzo inizio debut beginn",
-    "span:end": "end expiry expires deadline fin vencimiento fim scadenza ende",
+    "span:start": "start started begin began empezo comenzo inicio comienzo inizio debut beginn",
+    "span:end": "end ended termino expiry expires deadline fin vencimiento fim scadenza ende",
     "time": """time tiempo tempo temps zeit duration duracion duracao durata duree dauer runtime take lleva
         tarda leva dura dauert ready_in listo_en how_long minute minuto minuti minuten""",
     "minutes": "minute minuto minuti minuten min mins",
@@ -159,7 +169,7 @@ CONCEPTS = {
     "record": "record recorded all_time rekord",
     "previous": """previous prev prior anterior precedente precedent vorherig vortag vorjahr pasado passado
         pasada passada scorso scorsa former ago hace_un hace_una ha_um anno_fa il_y_a_un vor_einem last_year
-        historical historico historica storico historique archive archivo""",
+        historical historico historica storico historique archive archivo day_before""",
     "next": """next upcoming proximo proxima siguiente prossimo prossima prochain prochaine nachste nachsten
         nachster""",
     "period:daily": """daily diario diaria giornaliero quotidien taglich 24_h 24_hours 24_horas 24_ore
@@ -171,17 +181,39 @@ CONCEPTS = {
         monat monatlich mom congiunturale""",
     "period:yearly": """yearly annual anual interanual annuale annuo annua annuel annuelle jahrlich yoy
         year_on_year tendenziale ultimos_12_meses en_12_meses em_12_meses""",
-    "new": "new nuevo nueva novo nova nuovi nuovo nouveau nouveaux neu neue",
+    "new": "new nuevo nueva novo nova nuovi nuovo nouveau nouveaux neuf neu neue",
+    "quarter:1": """q_1 first_quarter 1_st_quarter primer_trimestre 1_er_trimestre i_trimestre 1_trimestre
+        primeiro_trimestre primo_trimestre premier_trimestre 1_quartal ersten_quartal""",
+    "quarter:2": """q_2 second_quarter 2_nd_quarter segundo_trimestre ii_trimestre 2_trimestre
+        secondo_trimestre deuxieme_trimestre 2_quartal zweiten_quartal""",
+    "quarter:3": """q_3 third_quarter 3_rd_quarter tercer_trimestre 3_er_trimestre iii_trimestre 3_trimestre
+        terceiro_trimestre terzo_trimestre troisieme_trimestre 3_quartal dritten_quartal""",
+    "quarter:4": """q_4 fourth_quarter 4_th_quarter cuarto_trimestre iv_trimestre 4_trimestre quarto_trimestre
+        quatrieme_trimestre 4_quartal vierten_quartal""",
+    "half:am": "am",
+    "half:pm": "pm",
+    "news": "news noticia notizia notizie actualite nouvelles",
     # Order and size
     "first": """first primer primero primera primeiro primeira primo prima premier premiere erste ersten
         erster erstes number_one no_1 numero_uno numero_1 numero_um numero_un nummer_eins top leader leads
         leading lider lidera capolista en_tete tabellenfuhrer spitzenreiter encabeza in_testa""",
     "second": "second segundo segunda secondo seconda deuxieme zweite zweiten zweiter",
     "third": "third tercer tercero tercera terceiro terceira terzo terza troisieme dritte dritten dritter",
+    # With no article, `cuarto` is a room and `quinta` a day of the week.
+    "fourth": "fourth cuarta la_quarta il_quarto quatrieme vierte vierten vierter",
+    "fifth": "fifth quinto la_quinta cinquieme funfte funften funfter",
+    "sixth": "sixth sexto la_sexta sesto sesta sixieme sechste sechsten sechster",
+    "seventh": "seventh septimo septima setimo setima settimo settima septieme siebte siebten siebter",
+    "eighth": "eighth octavo octava oitavo oitava ottavo ottava huitieme achte achten achter",
+    "ninth": "ninth noveno novena nono nona neuvieme neunte neunten neunter",
+    "tenth": "tenth el_decimo la_decima il_decimo o_decimo dixieme zehnte zehnten zehnter",
+    "penultimate": """penultimate second_to_last second_last next_to_last penultimo penultima avant_dernier
+        vorletzte vorletzten vorletzter""",
     "last": """last bottom colista lanterna ultimo ultima ultimi dernier derniere letzte letzten letzter
         letztes""",
     "latest": """latest most_recent most_recently newest recent reciente recente neueste neuesten neuester
         jungste zuletzt""",
+    "earliest": "earliest oldest mas_antiguo mas_antigua mais_antigo mais_antiga plus_ancien alteste",
     "rank": "rank ranking position pos posicion puesto posicao posizione rang platz classement #",
     "extreme:min": """min minimum minimo minima minime minimal minimale tmin lo low lowest fewest gunstigste
         moins_cher meno_caro economico menor minore tiefst tief mas_bajo mas_baja mais_baixo piu_basso
@@ -255,7 +287,8 @@ CONCEPTS = {
     "ground:away": "away visitante fuera fora trasferta exterieur auswarts",
     "assists": "assist asistencia assistencia ast vorlagen",
     "draw": "draw drawing sorteo sorteio concurso concorso estrazione tirage ziehung",
-    "prize": "prize se_cobra rapporte rapportent premio premi premiacao rateio gain gewinn quote payout lot",
+    "prize": """prize se_cobra rapporte rapportent premio premi premiacao premiacion rateio gain gewinn quote
+        payout lot""",
     "jackpot": "jackpot bote pozo acumulado acumulou rollover montepremi cagnotte",
     "winners": "winner ganhadora ganadora ganador acertante ganhador vincitori vincite gagnant gewinner",
     "hits": "acierto acerto matched richtige",
@@ -303,6 +336,10 @@ CONCEPTS = {
     "trade:exports": "export exportacion exportacao exportacoes esportazioni exportation ausfuhr exporte",
     "trade:imports": "import importacion importacao importacoes importazioni importation einfuhr",
     "growth": "growth crecimiento crescimento crescita croissance wachstum",
+    "forecast": """forecast projected projection expected expectation pronostico proyeccion esperada
+        expectativa projecao prognose""",
+    "per_capita": """per_capita per_head per_million per_100_000 per_100_k por_habitante por_millon
+        por_100_000 pro_kopf pro_capite par_habitant 100_000_einw 100_000_einwohner 100_000_habitantes""",
     "index": "index indice indici",
     "target": "target objetivo meta obiettivo objectif cible ziel",
     "dividend": "dividend dividendo dividende",
@@ -367,6 +404,20 @@ CONCEPTS = {
     "country:US": "usa eeuu ee_uu eua united_states_of_america",
     "country:GB": "uk great_britain",
 }
+
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+"""The concepts that choose a row by its place."""
+
+VARIANTS = word_set(
+    """
+    north south east west norte sur este oeste new nueva nuevo b ii iii women femenino feminino youth
+    pro max plus mini ultra lite
+    """
+)
+"""Beside a name, these make it another's: West Virginia, a club's B team, a phone's Pro model."""
+
+UNIT_SYMBOLS = word_set("kb mb gb tb hz khz mhz ghz kw mw gw kwh mwh gwh mah hp cv rpm psi db")
+"""Their capitals do not make them names."""
 
 COUNTS = {
     word: count

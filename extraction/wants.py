@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from extraction.fitting import Unit
+from extraction.measures import Measure
 from extraction.schema import Field
+from extraction.vocabulary import ORDINALS
 from extraction.words import Term, concept_keys
 
 NAME, CLAUSE, SHARED, BORROWED, UNIT = 1.0, 0.7, 0.5, 0.25, 0.2
@@ -16,8 +18,8 @@ _GENERIC = (
     "value", "number", "item", "work", "total", "current", "rate", "official", "day", "when:today", "percent",
     "unit", "minutes", "grams",
 )  # fmt: skip
-SELECTORS = ("first", "second", "third", "last", "latest")
-_ENTITIES = ("currency", "country", "month", "weekday", "metal", "fuel")
+SELECTORS = (*ORDINALS, "penultimate", "last", "latest", "earliest")
+_ENTITIES = ("currency", "country", "month", "weekday", "quarter", "metal", "fuel")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Want:
     excluded: frozenset[str] = frozenset()
     """The keys of the "service fee" in "without the service fee"."""
     columns: tuple["Want", ...] = ()
+    measures: frozenset[Measure] = frozenset()
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -80,6 +83,12 @@ class Want:
         return keys_of([cue.term for cue in self.cues if cue.weight == NAME])
 
     @cached_property
+    def proper_keys(self) -> frozenset[str]:
+        """The keys of the names that pick a thing, with the figure of a model such as "Phone 15"."""
+        picking = (cue for cue in self.cues if cue.weight >= SHARED and (cue.is_name or cue.term.is_number))
+        return keys_of([cue.term for cue in picking if cue.term.is_number or not cue.term.is_known])
+
+    @cached_property
     def subject(self) -> list[Term]:
         """What a list is of: the words of its name and clause that name none of its columns."""
         columns = frozenset(key for column in self.columns for key in column.own_keys)
@@ -100,9 +109,10 @@ class Want:
     def names_a_period(self) -> bool:
         """Whether the prompt says which day, month or year, so that the latest is not what is wanted."""
         named = (cue.term for cue in self.cues if cue.is_entity)
-        relative = self.asks("previous", "next", "when:yesterday", "when:tomorrow", weight=SHARED)
+        relative = self.asks("previous", "earliest", "next", "when:yesterday", "when:tomorrow", weight=SHARED)
         return relative or any(
-            t.of_family("month", "weekday") or re.fullmatch(r"(?:19|20)\d\d", t.word) for t in named
+            t.of_family("month", "weekday", "quarter") or re.fullmatch(r"(?:19|20)\d\d", t.word)
+            for t in named
         )
 
     @cached_property

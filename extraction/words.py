@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from extraction import glossary, vocabulary
+from extraction.languages import unaccented
 
 _TOKEN = re.compile(r"\b(?:k?m|mi|ft)2\b|[^\W\d_ºª]+|\d+|[%#°]")
 _TERM = re.compile(rf"(?<![\d.,])\d+[.,]\d\d?(?![.,]?\d)|{_TOKEN.pattern}")
@@ -19,10 +20,14 @@ _NOUN_ENDING = re.compile(r"(?:cion|cao|zion[ei]?|tion)$")
 _PARTICIPLE = re.compile(r"(?<=\w{4})(?:ed|ing)$")
 _GERMAN_HEAD = re.compile(
     r"preis|kurs|zins(?:satz)?|hohe|tiefe|breite|datum|termin|zeit|wert|gewicht|flache|nummer|wachstum"
+    r"|temperatur|lange|dauer|anzahl|kosten|gebuhr"
 )
-_ORDINALS = {"1": "@first", "2": "@second", "3": "@third"}
-_ORDINAL_MARK = re.compile(r"\.?[ºª]|(?:st|nd|rd|er|re)\b")
-_MARKS = re.compile(r"[\u0300-\u036f]")
+_ORDINALS = {str(place): f"@{name}" for place, name in enumerate(vocabulary.ORDINALS, 1)}
+_ORDINAL_MARK = re.compile(r"\.?[ºª]|(?:st|nd|rd|th|er|re)\b")
+_SPANS_OF_TIME = {"D": "day", "W": "week", "M": "month", "Y": "year"}
+_TERM_OF_A_LOAN = re.compile(r"\d\d? ?[DWMY]")
+_LETTERED = re.compile(r"[\"“'][A-Z][\"”']|(?i:group|grupo|serie|division|zona|pool|class|clase) [A-Z]\b")
+"""The A of "Group A" is no article."""
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _FILLERS = frozenset(vocabulary.FILLERS.split())
 _LONGEST_PHRASE = 5
@@ -70,9 +75,7 @@ def _sorts(keys: frozenset[str]) -> frozenset[str]:
 
 def fold(text: str) -> str:
     """Lower case, no accents, single spaces."""
-    if not text.isascii():
-        text = _MARKS.sub("", unicodedata.normalize("NFKD", text.replace("º", " ").replace("ª", " ")))
-    return " ".join(text.casefold().split())
+    return " ".join(unaccented(text.replace("º", " ").replace("ª", " ")).split())
 
 
 def plain_words(text: str) -> list[str]:
@@ -137,6 +140,16 @@ def _in_context(token: re.Match[str], text: str) -> tuple[Term, ...]:
         return (Term(token[0].lower(), frozenset(["@deal:regular"])),)
     if token[0] in ("st", "nd", "rd", "th") and text[: token.start()][-1:].isdigit():
         return ()
+    if (
+        not found
+        and len(token[0]) == 1
+        and _LETTERED.search(text, max(0, token.start() - 12), token.end() + 2)
+    ):
+        return (Term(token[0].lower(), frozenset([token[0].lower()]), True),) if token[0].isupper() else ()
+    if token[0] in ("l", "L") and (text == token[0] or text[: token.start()].endswith("/")):
+        return _word_terms("litre")
+    if _TERM_OF_A_LOAN.fullmatch(text) and token[0] in _SPANS_OF_TIME:
+        return _word_terms(_SPANS_OF_TIME[token[0]])
     if len(found) != 1:
         return found
     term = found[0]
@@ -180,7 +193,7 @@ def initials(name: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _word_terms(written: str) -> tuple[Term, ...]:
-    word, capitalised = fold(written), written[0].isupper()
+    word, capitalised = fold(written), written[0].isupper() and written.lower() not in vocabulary.UNIT_SYMBOLS
     if word.isdigit():
         return (Term(word, frozenset({word.lstrip("0") or "0"})),)
     if word[0].isdigit():
@@ -191,7 +204,7 @@ def _word_terms(written: str) -> tuple[Term, ...]:
     # In lower case, currency codes are mostly ordinary words: all, top, try, pen.
     if written in currency_codes():
         concepts = frozenset({f"@currency:{written}", f"~{written[:2]}"})
-    elif word in _FILLERS and written not in ("Sur", "Est"):
+    elif word in _FILLERS and written not in ("Sur", "Est", "AM"):
         return ()
     own = concepts | glossary.meanings([word]) | {_stem(word)}
     if not concepts and 1 < len(word) < 5 and written.isupper():
@@ -233,6 +246,7 @@ def _singular(word: str) -> str:
 def _stem(word: str) -> str:
     word = _singular(_PARTICIPLE.sub("", word))
     word = _NOUN_ENDING.sub("t", word) if len(word) > 7 else word  # operación, operazione, operation
+    word = word[1:] if len(word) > 5 and word.startswith(("est", "esp", "esc")) else word  # estudio, studio
     return (word[:-1] if len(word) > 4 and word[-1] in "aoiy" else word)[:_STEM_LENGTH]
 
 

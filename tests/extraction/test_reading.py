@@ -286,6 +286,15 @@ def test_compression_keeps_the_value_with_its_label_within_the_budget(budget):
     assert len(text) <= budget
 
 
+def test_the_model_is_shown_more_where_the_ranker_hesitates():
+    filler = "".join(f"<p>Notice {n}: the dollar desk in district {n * 7} is closed.</p>" for n in range(300))
+    plain, twofold = "<p>USD: 36.52</p>", "<p>USD: 36.52</p><p>USD: 37.10</p>"
+
+    short, long = (extraction.compress(page(filler + rates), "The USD rate.") for rates in (plain, twofold))
+
+    assert "36.52" in short and len(short) <= 600 < len(long) <= 1200
+
+
 TAGS = "div p li ul table tr td th h1 h2 span s sup dl dt dd a time b"
 PIECES = [
     *(f"<{tag}>" for tag in TAGS.split()),
