@@ -12,7 +12,7 @@ from extraction.scene import OUTER, PAGE, Scene
 from extraction.schema import Field, Kind
 from extraction.shapes import THINGS
 from extraction.sheets import Row
-from extraction.wants import NAME, SELECTORS, SHARED, Want
+from extraction.wants import NAME, SELECTORS, SHARED, Want, keys_of
 from extraction.words import keys, mentions, terms
 
 _COMPARISONS = """
@@ -38,6 +38,7 @@ def about_list(want: Want, option: ListOption, scene: Scene, prompt: str) -> str
         or about_gaps(option.rows, scene)
         or _about_subject(want, option, scene)
         or _about_another_list(want, option, scene)
+        or _about_name(want, option, scene)
     )
 
 
@@ -133,6 +134,26 @@ def _about_another_list(want: Want, option: ListOption, scene: Scene) -> str:
     )
     elsewhere = next((term.word for term in subject if scene.offsets(term)), "")
     return f"{elsewhere!r} is on the page, but not near this list" if elsewhere and not found else ""
+
+
+def _about_name(want: Want, option: ListOption, scene: Scene) -> str:
+    """A name in the prompt that the page has only elsewhere, as on a tab that is not open."""
+    first, (start, end) = option.cells[0], (option.cells[0].start, option.cells[-1].end)
+    heading = scene.outline.main_heading
+    # A home page's title names all that the site offers. Its heading then has nothing of the prompt.
+    is_home = heading and keys_of(want.subject).isdisjoint(scene.keys(heading.text))
+    about = frozenset() if is_home else scene.subject
+    for term in want.subject:
+        if not term.capitalised or term.is_known or not term.keys.isdisjoint(about):
+            continue
+        offsets = scene.offsets(term)
+        if (
+            offsets
+            and relevance(term, first, scene) < OUTER
+            and not any(start <= at <= end for at in offsets)
+        ):
+            return f"{term.word!r} is on the page, but not near this list"
+    return ""
 
 
 def _skipped_value(rows: Sequence[Row], scene: Scene) -> str:

@@ -75,7 +75,8 @@ def wants_a_price(want: Want) -> bool:
     )
     if qualifies:
         is_old = want.asks("deal:regular", weight=NAME)
-        return want.asks("price", "cheap", "dear", weight=BORROWED if is_old else SHARED)
+        beside_a_price = is_old and "@price" in want.rivals
+        return beside_a_price or want.asks("price", "cheap", "dear", weight=BORROWED if is_old else SHARED)
     # "What it costs by card": the key is `card`, and the clause says what is measured.
     unmeasured = not any(
         cue.term.is_known

@@ -12,7 +12,7 @@ LANGUAGES = ("en", "es", "pt", "it", "fr", "de")
 CONCEPTS = {
     "filler": """return_the return_all return_only how_high how_big how_large wie_hoch wie_gross come_out
         track_the watch_the monitor_the check_the y_a_t_il find_out as_well_as a_cuanto_esta tal_como mes_de
-        month_of mois_de mese_di""",
+        month_of mois_de mese_di keep_track keep_an_eye""",
     # Money
     "price": """price precio preco prezzo prezzi prix preis preise cost costs cuesta cuestan costo coste custa
         custo costa coute cout kostet kosten pvp fare tarifa tariffa tarif importe importo how_much_is vale
@@ -478,7 +478,7 @@ SUGGESTIONS = """
     related similar relacionado relacionada similares podobne gerelateerde correlati simili similaire ahnliche
     also_like also_bought also_viewed also_watch also_enjoyed also_read more_from mehr_von tambien_te
     te_puede_interesar otros_productos otros_eventos tambien_vieron veja_tambem tambem_viu quem_viu potrebbe
-    aimerez kauften_auch kunden_kauften
+    aimerez kauften_auch kunden_kauften polecane
 """
 ELSEWHERE = f"""{SUGGESTIONS}
     recommended recommendation recomendado recomendada recomendamos consigliati empfehlungen upsell crosssell

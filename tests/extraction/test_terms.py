@@ -127,3 +127,22 @@ def test_the_reason_says_that_the_unit_differs():
     result = read(facts("Weight|4.4 lb", "Colour|Red"), "The weight in kg", numbers("weight"))
 
     assert "'4.4' is not in the unit, currency or direction that was asked for" in result.reason
+
+
+def test_a_recommended_price_is_not_the_percentage_beside_it():
+    body = "<h1>Steel wheel</h1>" + table("RRP|<s>£43.40</s> (-36%)", "Price per unit|£27.63")
+    result = read(body, "What one wheel costs and its RRP.", numbers("price", "rrp"))
+    assert (result.status, result.data) == (Status.OK, {"price": Decimal("27.63"), "rrp": Decimal("43.40")})
+
+
+@pytest.mark.parametrize(("asked", "status"), [("ISA", Status.UNSURE), ("Flexi", Status.OK)])
+def test_the_open_tab_is_not_taken_for_a_closed_one(asked, status):
+    body = (
+        "<title>Flexi loans, ISA rates and cards</title><h1>Welcome to Moneywell</h1>"
+        "<p>Ask in a branch about an ISA.</p><h2>Compare</h2>"
+        + table("Product|Rate", "Flexi 30 years|4.02%", "Flexi 15 years|3.15%", "Flexi 10 years|3.05%")
+        + f"<div hidden>{table('Product|Rate', '1 year ISA|0.99%', '2 year ISA|1.20%')}</div>"
+    )
+    rows = {"type": "array", "items": schema(product="string", rate="number")}
+    result = read(body, f"List the {asked} terms with their rates.", {"properties": {"terms": rows}})
+    assert result.status is status
