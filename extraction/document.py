@@ -37,7 +37,7 @@ class Document:
             for record in group.records:
                 for line in self.outline.lines_in(record.span):
                     self._records[line].append(record)
-        self._conventions: dict[tuple[Group, int], Convention] = {}
+        self._conventions: dict[tuple[Group, int | None], Convention] = {}
         self._surroundings = Surroundings(self.outline, self.records_at)
 
     @cached_property
@@ -157,8 +157,8 @@ class Document:
         if (key := (record.group, cell.column)) not in self._conventions:
             cells = [other for row in record.group.records[:300] for other in row.cells]
             column = [self.outline.text_of(other.span) for other in cells if other.column == cell.column]
-            table = infer_convention(
-                [self.outline.text_of(other.span) for other in cells[:300]], within=self.convention
-            )
-            self._conventions[key] = infer_convention(column, within=table)
+            if (whole := (record.group, None)) not in self._conventions:
+                texts = [self.outline.text_of(other.span) for other in cells[:300]]
+                self._conventions[whole] = infer_convention(texts, within=self.convention)
+            self._conventions[key] = infer_convention(column, within=self._conventions[whole])
         return self._conventions[key]

@@ -12,13 +12,18 @@ from extraction.records import Cell, Group, Record, in_mixed_units, is_figure, p
 Slots = Sequence[Span | None]
 """The parts of a row, with None for an empty one."""
 
+_DIGIT = re.compile(r"\d")
 _VALUE = re.compile(r"\d[.,]\d")
 
 
 def from_siblings(parent: HtmlElement, run: list[HtmlElement], outline: Outline) -> Group:
     """A run of like elements, as a grid if a header heads it."""
-    options = [_lined_up(parent, run, outline, keep_empty) for keep_empty in (False, True)]
-    group = max(options, key=lambda group: sum(bool(record.cells) for record in group.records))
+    spans = [outline.spans[element] for element in run]
+    if _DIGIT.search(outline.text, spans[0][0], spans[-1][1]):
+        options = [_lined_up(parent, run, outline, keep_empty) for keep_empty in (False, True)]
+        group = max(options, key=lambda group: sum(bool(record.cells) for record in group.records))
+    else:  # A header is known by the figures under it. Most runs are menus, and have none.
+        group = _group(parent, [], [[] for _ in run], spans, outline)
     if not group.has_headers and (labelled := _self_labelled(parent, run, outline)):
         return labelled
     _name_by_pictures(group, run[-len(group.records) :], outline)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from lxml import etree
-from lxml.html import HtmlElement, HTMLParser
+from lxml.html import HtmlComment, HtmlElement, HTMLParser
 
 from extraction.appearance import (
     INVISIBLE,
@@ -82,6 +82,8 @@ def parse_within_limits(html: str) -> HtmlElement:
     # Browsers carry on after an early end tag, where libxml2 would drop the rest.
     html = re.sub(r"</(?i:body|html)\s*>", "", _CONTROLS.sub("", html))
     parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_pis=True, no_network=True)
+    # The parser's own lookup calls back into Python for every element, only to give forms their classes.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement, comment=HtmlComment))
     root = etree.fromstring(html.encode(), parser) if html.strip() else None
     if root is None:
         root = etree.fromstring(b"<html><body></body></html>", parser)
