@@ -47,11 +47,15 @@ def measure(scale: float) -> list[Ratio]:
     by_length = sorted((case for case in cases.corpus() if case.has_values), key=_text_length)
     scaling = _scaling(by_length)
     model = LocalModel(*obtain(None))
-    firsts = [_read(readers.whole_chain, case, model) for case in _spread(by_length, len(by_length) * scale)]
+    firsts, pairs = [], []
+    for case in _spread(by_length, len(by_length) * scale):
+        firsts.append(first := _read(readers.whole_chain, case, model))
+        if first.result.recipe:  # Timed at once, since a machine's speed drifts over minutes.
+            pairs.append((statistics.median(_replay(first) for _ in range(5)), first.seconds))
     replayable = [first for first in firsts if first.result.recipe]
     return [
         _beside_whole_text(_spread(firsts, _WHOLE_PAGES * scale), model),
-        _beside_first_reading(replayable),
+        _median_page("Reading by recipe", "the first reading", pairs, 100, "without rendering"),
         _memory(max(replayable, key=lambda first: len(first.case.page.html))),
         scaling,
     ]
@@ -101,11 +105,6 @@ def _beside_whole_text(firsts: list[_Timed], model: LocalModel) -> Ratio:
     )
     pairs = [(first.seconds, whole.seconds) for first, whole in zip(firsts, wholes, strict=True)]
     return _median_page("First reading", "the model on the whole text", pairs, 5, note)
-
-
-def _beside_first_reading(firsts: list[_Timed]) -> Ratio:
-    pairs = [(statistics.median(_replay(first) for _ in range(5)), first.seconds) for first in firsts]
-    return _median_page("Reading by recipe", "the first reading", pairs, 100, "without rendering")
 
 
 def _replay(first: _Timed) -> float:
