@@ -13,7 +13,7 @@ from extraction.schema import Field, Kind
 from extraction.shapes import THINGS
 from extraction.sheets import Row
 from extraction.wants import NAME, SELECTORS, SHARED, Want, keys_of
-from extraction.words import keys, mentions, terms
+from extraction.words import Term, keys, mentions, terms
 
 _COMPARISONS = """
     more_than less_than greater_than cheaper_than over above under below at_least at_most mas_de menos_de
@@ -127,18 +127,13 @@ def _about_subject(want: Want, option: ListOption, scene: Scene) -> str:
 def _about_another_list(want: Want, option: ListOption, scene: Scene) -> str:
     """The prompt's subject is on the page, but nowhere in or near this list."""
     subject = [t for t in want.subject if not (t.is_number or t.means("price", "date", *THINGS, *SELECTORS))]
-    first, (start, end) = option.cells[0], (option.cells[0].start, option.cells[-1].end)
-    found = any(
-        relevance(term, first, scene) >= PAGE or any(start <= at <= end for at in scene.offsets(term))
-        for term in subject
-    )
+    found = any(_is_near(term, PAGE, option, scene) for term in subject)
     elsewhere = next((term.word for term in subject if scene.offsets(term)), "")
     return f"{elsewhere!r} is on the page, but not near this list" if elsewhere and not found else ""
 
 
 def _about_name(want: Want, option: ListOption, scene: Scene) -> str:
     """A name in the prompt that the page has only elsewhere, as on a tab that is not open."""
-    first, (start, end) = option.cells[0], (option.cells[0].start, option.cells[-1].end)
     heading = scene.outline.main_heading
     # A home page's title names all that the site offers. Its heading then has nothing of the prompt.
     is_home = heading and keys_of(want.subject).isdisjoint(scene.keys(heading.text))
@@ -146,14 +141,16 @@ def _about_name(want: Want, option: ListOption, scene: Scene) -> str:
     for term in want.subject:
         if not term.capitalised or term.is_known or not term.keys.isdisjoint(about):
             continue
-        offsets = scene.offsets(term)
-        if (
-            offsets
-            and relevance(term, first, scene) < OUTER
-            and not any(start <= at <= end for at in offsets)
-        ):
+        if scene.offsets(term) and not _is_near(term, OUTER, option, scene):
             return f"{term.word!r} is on the page, but not near this list"
     return ""
+
+
+def _is_near(term: Term, least: float, option: ListOption, scene: Scene) -> bool:
+    """Whether a word is inside the list, or names it at least this plainly."""
+    first, last = option.cells[0], option.cells[-1]
+    offsets = scene.offsets(term)
+    return relevance(term, first, scene) >= least or any(first.start <= at <= last.end for at in offsets)
 
 
 def _skipped_value(rows: Sequence[Row], scene: Scene) -> str:
