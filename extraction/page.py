@@ -135,6 +135,7 @@ class Page:
     @classmethod
     def from_bytes(cls, content: bytes, kind: str, url: str | None = None, header: str | None = None) -> Page:
         """A page or a file of a type that `formats.type_of` gave. `header` is a reply's Content-Type."""
+        kind = formats.true_type(content, kind)
         check_size(len(content), kind)
         if kind == formats.HTML:
             return cls(decode_saved(content) if header is None else decode_page(content, header, url), url)

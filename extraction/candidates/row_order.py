@@ -15,6 +15,8 @@ from extraction.candidates.row_dates import (
     with_years,
     yearless_moments,
 )
+from extraction.candidates.series import latest_rows
+from extraction.formats.document import AGE
 from extraction.tables.records import RANK, Cell, Record, RecordGroup, is_figure
 from extraction.text.calendar import month_number
 from extraction.text.dates import find_dates
@@ -68,7 +70,12 @@ class RowOrder:
         parts = [list(part) for _, part in groupby(records, key=lambda record: record.section)]
         if len(parts) < 2 or not self._start_anew(parts):
             parts = [records]
-        return {record: marks for part in parts for record, marks in self._rank_part(group, part).items()}
+        ranked = {record: marks for part in parts for record, marks in self._rank_part(group, part).items()}
+        if age := group.element.get(AGE):  # Its sheet is one period of a series.
+            for marks in ranked.values():
+                marks |= {"dated", "timeline"} if "timeline" in marks else {"dated", "timeline", "latest"}
+                marks -= {"latest"} if age != "latest" else set()
+        return ranked
 
     def _start_anew(self, parts: list[list[Record]]) -> bool:
         """Whether each banner heads a ranking or a series of its own."""
@@ -123,8 +130,17 @@ class RowOrder:
         # A row that waits for its figures, such as next month's, is not the latest.
         filled = [when for when, row in zip(moments, texts, strict=False) if has_figures(row)]
         newest = max(filter(None, filled or moments), default=None)
-        ends = {min(known, default=None): {"earliest"}, newest: {"latest"}}
-        return [dated | ends.get(when, set()) if when else dated for when in moments]
+        latest = latest_rows(moments, self._cells(records)) if known and group.has_headers else set()
+        latest = latest or {at for at, when in enumerate(moments) if when and when == newest}
+        earliest = min(known, default=None)
+        return [
+            dated | ({"latest"} if at in latest else {"earliest"} if when and when == earliest else set())
+            for at, when in enumerate(moments)
+        ]
+
+    def _cells(self, records: list[Record]) -> list[dict[str, str]]:
+        text_of = self._document.page_text.text_of
+        return [{cell.header: text_of(cell.span) for cell in record.cells} for record in records]
 
     def _is_forecast(self, group: RecordGroup) -> bool:
         page_text = self._document.page_text

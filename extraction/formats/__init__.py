@@ -6,11 +6,12 @@ The readers load on first use: a web page pays for none of them.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from extraction.formats.document import FileError, FileLimitError, write
+from extraction.formats.document import XML_WORKBOOK, Block, FileError, FileLimitError, Table, write
 
-__all__ = ["HTML", "MAX_FILE_BYTES", "FileError", "FileLimitError", "to_html", "type_of"]
+__all__ = ["HTML", "MAX_FILE_BYTES", "FileError", "FileLimitError", "to_html", "true_type", "type_of"]
 
 MAX_FILE_BYTES = 50_000_000
 
@@ -55,6 +56,18 @@ def type_of(content_type: str | None, name: str) -> str:
     return known or (TEXT if declared.startswith("text/") else declared) or HTML
 
 
+def true_type(content: bytes, kind: str) -> str:
+    """Sites call anything that Excel opens a workbook: a page with a table, its XML, or delimited text."""
+    if kind not in (XLS, XLSX):
+        return kind
+    if content.startswith((b"PK", b"\xd0\xcf\x11\xe0")):
+        return XLSX if content.startswith(b"PK") else XLS
+    start = content[:2000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if start.startswith(b"<"):
+        return XML if re.search(rb"<(?:\w+:)?Workbook\b", start) else HTML
+    return kind if re.search(rb"[\x01-\x08]", start) and b"\t" not in start[2:200] else CSV
+
+
 def to_html(content: bytes, kind: str, content_type: str | None = None) -> str:
     """The document for a file of a type that `type_of` gave. Raises `FileError`."""
     if kind == ZIP:
@@ -62,31 +75,41 @@ def to_html(content: bytes, kind: str, content_type: str | None = None) -> str:
 
         readable = set(_NAMES) - {HTML, ZIP}
         name, content = only_member(content, lambda name: type_of(None, name) in readable, MAX_FILE_BYTES)
-        return to_html(content, type_of(None, name))
+        return to_html(content, true_type(content, type_of(None, name)))
+    from extraction.formats.periods import dated
+
+    try:
+        blocks = _read(content, kind, content_type)
+        return write(kind, (dated(block) if isinstance(block, Table) else block for block in blocks))
+    except RecursionError:
+        raise FileLimitError("The file is nested too deeply to be read.") from None
+
+
+def _read(content: bytes, kind: str, content_type: str | None) -> Iterator[Block]:
     if kind in (XLS, XLSX, ODS):
         from extraction.formats.workbook import read_workbook
 
-        return write(kind, read_workbook(content, zipped=kind != XLS))
+        return read_workbook(content, zipped=kind != XLS)
     if kind == PDF:
         from extraction.formats.pdf import read_pdf
 
-        return write(kind, read_pdf(content))
+        return read_pdf(content)
     if kind in (CSV, TEXT):
         from extraction.formats.delimited import read_delimited
 
-        return write(kind, read_delimited(_text(content, kind, content_type), certain=kind == CSV))
+        return read_delimited(_text(content, kind, content_type), certain=kind == CSV)
     if kind in (JSON, JSON_LINES, XML):
-        from extraction.formats import structured, tree
+        from extraction.formats import cubes, legends, structured, tree
 
-        parse = {
-            JSON: structured.parse_json,
-            JSON_LINES: structured.parse_json_lines,
-            XML: structured.parse_xml,
-        }
-        try:
-            return write(kind, tree.lay_out(parse[kind](_text(content, kind, content_type))))
-        except RecursionError:
-            raise FileLimitError("The file is nested too deeply to be read.") from None
+        text = _text(content, kind, content_type)
+        if kind != XML:
+            node = (structured.parse_json if kind == JSON else structured.parse_json_lines)(text)
+            return tree.lay_out(legends.with_names(cubes.decoded(node)))
+        if (root := structured.xml_root(text)).tag != f"{{{XML_WORKBOOK}}}Workbook":
+            return tree.lay_out(structured.from_xml(root))
+        from extraction.formats.workbook import read_xml_workbook
+
+        return read_xml_workbook(root)
     raise FileError(
         f"The reply is of type {kind[:100]}, which is neither a page nor a file that can be read."
     )

@@ -23,6 +23,9 @@ ROW_PLACE = "data-at"
 """A cell's place is its row's, set in its column's: written on each cell, places would dwarf the data."""
 DECIMAL = "data-versus-decimal"
 """On a number such as 1.234 that the file holds as a number, so that its point cannot mark thousands."""
+AGE = "data-versus-age"
+"""On a table of a workbook that has a sheet for each period: `latest` or `earlier`."""
+XML_WORKBOOK = "urn:schemas-microsoft-com:office:spreadsheet"
 OPENING = f"<!DOCTYPE html><html {FILE}="
 
 _NUMBER = re.compile(
@@ -81,6 +84,7 @@ class Table:
     """Rows of headers, each with the number of columns that it spans."""
     rows: list[Row]
     caption: list[Text] = field(default_factory=list)
+    age: str = ""
 
 
 Block = Text | Heading | Facts | Table
@@ -151,7 +155,8 @@ def _pieces(block: Block) -> Iterator[str]:
         yield from (f"<dt>{escape(label)}</dt>{_element('dd', value)}</dd>\n" for label, value in block.pairs)
         yield "</dl>"
     else:
-        yield f'<table {COLUMN_PLACES}="{escape(json.dumps(block.places))}">'
+        age = f" {AGE}={block.age}" if block.age else ""
+        yield f'<table {COLUMN_PLACES}="{escape(json.dumps(block.places))}"{age}>'
         if block.caption:
             yield f"<caption>{''.join(_element('div', line) + '</div>' for line in block.caption)}</caption>"
         if block.head:

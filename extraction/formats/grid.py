@@ -18,6 +18,7 @@ from extraction.formats.document import (
     is_figure,
     is_number,
 )
+from extraction.formats.periods import is_dated
 
 ColumnPlace = Callable[[int], tuple[str, str]]
 """What stands before and after a row's number in the place of a cell of this column."""
@@ -101,6 +102,8 @@ def _names_numbers(line: _Line, data: _Line) -> bool:
 
 def _find_head(above: list[_Line], body: list[_Line]) -> tuple[list[_Line], list[_Line], list[_Line]]:
     """The notes, the header rows and the body."""
+    if described := _describing(body) if above else 0:
+        above, body = above + body[:described], body[described:]
     width = max((line.filled for line in body[:20] or above), default=0)
     start = next((at for at, line in enumerate(above) if line.filled >= max(2, 0.6 * width)), None)
     if start is None or (not body and all(line.filled < 2 for line in above[start + 1 :])):
@@ -109,7 +112,9 @@ def _find_head(above: list[_Line], body: list[_Line]) -> tuple[list[_Line], list
     if body and len(above) - start <= _MOST_HEADER_ROWS:
         # A row that begins with a day is that day's, though it may say only "Closed".
         while (
-            end < len(above) and _names_numbers(above[end], body[0]) and not above[end].cell(0)[:1].isdigit()
+            end < len(above)
+            and (described or _names_numbers(above[end], body[0]))
+            and not above[end].cell(0)[:1].isdigit()
         ):
             end += 1
     while (
@@ -120,8 +125,29 @@ def _find_head(above: list[_Line], body: list[_Line]) -> tuple[list[_Line], list
         start -= 1
     notes, head = above[:start], above[start:end]
     # Rows such as "Frequency: Daily, Daily, Daily" tell no column from another.
-    alike = [line for line in head[1:] if len(head) > 3 and len(set(line.cells)) < line.filled / 2]
-    return notes + alike, [line for line in head if line not in alike], above[end:] + body
+    alike = [
+        line for line in head[1:] if len(head) > 3 and (width < 3 or len(set(line.cells)) < line.filled / 2)
+    ]
+    if len(head) > 2 and all(line.cell(0) for line in head) and body and is_dated(body[-1].cell(0)):
+        # "Title", "Units" and "Source" name the rows of the header, and not the column of dates below.
+        head = [
+            line if line in alike else _cornered(line, "Date" if line is head[0] else "") for line in head
+        ]
+    return alike + notes, [line for line in head if line not in alike], above[end:] + body
+
+
+def _cornered(line: _Line, corner: str) -> _Line:
+    """A number in a header means nothing without its row's name."""
+    cells = (f"{line.cell(0)} {cell}" if is_number(cell) else cell for cell in line.cells[1:])
+    return line._replace(cells=[corner, *cells])
+
+
+def _describing(body: list[_Line]) -> int:
+    """How many rows at the top of a series describe its columns, though one has numbers: "Multiplier, 1"."""
+    count = next((at for at, line in enumerate(body[:_MOST_HEADER_ROWS]) if is_dated(line.cell(0))), 0)
+    numbers = [cell for line in body[:count] for cell in line.cells if is_number(cell)]
+    is_worded = not any(re.search(r"\d", line.cell(0)) for line in body[:count])
+    return count if is_worded and all(re.fullmatch(r"\d|10+", cell) for cell in numbers) else 0
 
 
 def _groups(upper: _Line, header: _Line) -> bool:

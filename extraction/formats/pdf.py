@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 from itertools import islice, pairwise
 from statistics import median
@@ -17,9 +20,11 @@ from extraction.formats import aligned
 from extraction.formats.document import Block, FileError, FileLimitError, is_number
 
 MAX_PAGES = 500
+MAX_UNPACKED_BYTES = 200_000_000
 
 
 def read_pdf(content: bytes) -> Iterator[Block]:
+    _check_streams(content)
     try:
         with pdfplumber.open(BytesIO(content)) as pdf:
             if next(islice(PDFPage.create_pages(pdf.doc), MAX_PAGES, None), None):
@@ -36,6 +41,25 @@ def read_pdf(content: bytes) -> Iterator[Block]:
     if not any(pages):
         raise FileLimitError("The PDF has no text layer: it is probably a scan, and pictures are not read.")
     return aligned.lay_out(pages)
+
+
+def _check_streams(content: bytes) -> None:
+    """The parser unpacks each stream whole, pictures apart, and a few megabytes can hold gigabytes."""
+    left, end = MAX_UNPACKED_BYTES, 0
+    for start in re.finditer(rb"(?<!end)stream\r?\n", content):
+        is_picture = re.search(rb"/Subtype\s*/Image", content[max(end, start.start() - 1000) : start.start()])
+        if start.end() <= end:
+            continue
+        end = found if (found := content.find(b"endstream", start.end())) >= 0 else len(content)
+        packed, unpacker = b"" if is_picture else content[start.end() : end], zlib.decompressobj()
+        with suppress(zlib.error):  # It is not packed, or not in this way.
+            while packed and not unpacker.eof and left >= 0:
+                left -= len(unpacker.decompress(packed, 1 << 22))
+                packed = unpacker.unconsumed_tail
+        if left < 0:
+            raise FileLimitError(
+                f"The PDF unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
+            )
 
 
 def _lines(page: Any) -> list[aligned.Line]:

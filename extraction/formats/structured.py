@@ -61,7 +61,7 @@ def _step(key: str) -> str:
     return f".{key}" if key.isidentifier() else f"[{json.dumps(key, ensure_ascii=False)}]"
 
 
-def parse_xml(text: str) -> Node:
+def xml_root(text: str) -> etree._Element:
     check_cells(text.count("<") // 4)
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
@@ -73,6 +73,10 @@ def parse_xml(text: str) -> Node:
     declarations = root.getroottree().docinfo.internalDTD
     if next(root.iter(etree.Entity), None) is not None or (declarations and declarations.entities()):
         raise FileLimitError("The XML file uses entities of its own, which are not expanded.")
+    return root
+
+
+def from_xml(root: etree._Element) -> Node:
     return _from_xml(root, f"/{_name(root.tag)}")
 
 

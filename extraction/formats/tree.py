@@ -17,6 +17,7 @@ from extraction.formats.document import (
     check_columns,
     is_number,
 )
+from extraction.formats.periods import is_dated
 from extraction.formats.structured import Node
 
 _Keys = tuple[str, ...]
@@ -53,7 +54,7 @@ def lay_out(node: Node, name: str = "", level: int = 1) -> Iterator[Block]:
 
 
 def _records(node: Node) -> list[_Record]:
-    """The rows of a list of objects or of lists, of objects under their keys, or of lists side by side."""
+    """The rows of a list of objects or lists, of objects or days under their keys, or of parallel lists."""
     if isinstance(node.value, list):
         if all(isinstance(item.value, dict) or not item.value for item in node.value):
             return [(item.path, dict(_flatten(item))) for item in node.value if item.value]
@@ -74,6 +75,8 @@ def _records(node: Node) -> list[_Record]:
         columns = {(key,): cast("list[Node]", member.value) for key, member in members.items()}
         if len(set(map(len, columns.values()))) == 1:
             return [("", dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+    if all(isinstance(member.value, str) for member in members.values()) and all(map(is_dated, members)):
+        return [(item.path, {_KEY: Node(item.path, key), ("value",): item}) for key, item in members.items()]
     if not _are_alike(list(members.values())):
         return []
     return [

@@ -4,16 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from contextlib import suppress
+from datetime import datetime, time
 from io import BytesIO
+from itertools import repeat
 from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from lxml import etree
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from extraction.formats import grid
+from extraction.formats import grid, sheets
 from extraction.formats.archive import all_members
-from extraction.formats.document import Block, Exact, Facts, FileError, FileLimitError, Heading, Table, Text
-from extraction.text.dates import find_dates, infer_order
+from extraction.formats.document import (
+    XML_WORKBOOK,
+    Block,
+    Exact,
+    FileError,
+    FileLimitError,
+    check_cells,
+    check_columns,
+)
 
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_SHEET_AREA = 20_000_000
@@ -29,16 +39,50 @@ def read_workbook(content: bytes, zipped: bool) -> Iterator[Block]:
             names = [
                 sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
             ]
-            sheets = {name: blocks for name in names if (blocks := _blocks(workbook.get_sheet_by_name(name)))}
+            rows = {name: _rows(workbook, name) for name in names}
+            found = {name: blocks for name in names if (blocks := _blocks(name, rows[name]))}
     except PasswordError:
         raise FileLimitError("The workbook is encrypted, and needs a password.") from None
     except CalamineError as error:
         raise FileError(f"The file is not a whole workbook: {str(error)[:200].rstrip('.')}.") from None
-    dated = _newest_first(sheets)
-    for name in dated or sheets:
-        # Like sheets differ only in their dates, so a recipe needs a word to know the newest by.
-        yield Heading(f"{name} ({'latest' if name == dated[0] else 'earlier'})" if dated else name)
-        yield from sheets[name]
+    return sheets.lay_out(found)
+
+
+def read_xml_workbook(root: etree._Element) -> Iterator[Block]:
+    """Excel 2003's XML, which many sites still export."""
+    found = {}
+    for sheet in root.iterchildren("{*}Worksheet"):
+        name = sheet.get(f"{{{XML_WORKBOOK}}}Name", "")
+        if "Hidden" not in sheet.findtext("{*}WorksheetOptions/{*}Visible", ""):
+            found[name] = _blocks(name, _xml_rows(sheet))
+    return sheets.lay_out({name: blocks for name, blocks in found.items() if blocks})
+
+
+def _xml_rows(sheet: etree._Element) -> Iterator[list[str]]:
+    def number(element: etree._Element, name: str) -> int:
+        text = element.get(f"{{{XML_WORKBOOK}}}{name}", "")
+        return int(text[:9]) if text.isdecimal() else 0
+
+    count = 0
+    for row in sheet.iter("{*}Row"):
+        skipped = max(0, number(row, "Index") - 1 - count)
+        check_cells(count := count + skipped + 1)
+        yield from repeat([], skipped)
+        cells: list[str] = []
+        for cell in row.iterchildren("{*}Cell"):
+            start, merged = max(len(cells), number(cell, "Index") - 1), number(cell, "MergeAcross")
+            check_columns(start + merged)
+            data = cell.find("{*}Data")
+            text = "" if data is None else "".join(map(str, data.itertext())).strip()
+            if data is not None and data.get(f"{{{XML_WORKBOOK}}}Type") == "Number":
+                with suppress(ValueError):
+                    text = _text(float(text))
+            cells += [
+                *[""] * (start - len(cells)),
+                re.sub(r"T00:00:00(?:\.0+)?$", "", text) if "T" in text else text,
+                *[""] * merged,
+            ]
+        yield cells
 
 
 def _checked(content: bytes) -> BytesIO:
@@ -64,7 +108,7 @@ def _xlsx_area(part: bytes) -> int:
 def _ods_area(part: bytes) -> int:
     area = row = column = width = 0
     for tag, attributes in (match.groups() for match in _ODS_PART.finditer(part)):
-        count = int(repeat[1]) if (repeat := _ODS_REPEAT.search(attributes)) else 1
+        count = int(times[1]) if (times := _ODS_REPEAT.search(attributes)) else 1
         if tag == b"table":
             row = width = 0
         elif tag == b"table-row":
@@ -77,9 +121,13 @@ def _ods_area(part: bytes) -> int:
     return area
 
 
-def _blocks(sheet: CalamineSheet) -> list[Block]:
-    name = sheet.name if re.fullmatch(r"[^\W\d]\w*", sheet.name) else f"'{sheet.name}'"
-    rows = ([_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False))
+def _rows(workbook: CalamineWorkbook, name: str) -> Iterator[list[str]]:
+    for row in workbook.get_sheet_by_name(name).to_python(skip_empty_area=False):
+        yield [_text(value) for value in row]
+
+
+def _blocks(sheet: str, rows: Iterator[list[str]]) -> list[Block]:
+    name = sheet if re.fullmatch(r"[^\W\d]\w*", sheet) else f"'{sheet}'"
     return list(grid.lay_out(rows, lambda column: (f"{name}!{_letters(column)}", "")))
 
 
@@ -96,31 +144,3 @@ def _text(value: object) -> str:
 
 def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
-
-
-def _newest_first(sheets: dict[str, list[Block]]) -> list[str]:
-    """Sheets of one shape are one sheet at several dates. Empty for any other workbook."""
-    heads = {str([block.head for block in blocks if isinstance(block, Table)]) for blocks in sheets.values()}
-    if len(sheets) < 2 or len(heads) > 1:
-        return []
-    texts = {name: "\n".join([name, *_edges(blocks)]) for name, blocks in sheets.items()}
-    order = infer_order("\n".join(texts.values()))
-    latest: dict[str, date] = {}
-    for name, text in texts.items():
-        if not (days := [found.value for found in find_dates(text, order) if not found.ambiguity]):
-            return []
-        latest[name] = max(days)
-    return sorted(sheets, key=latest.__getitem__, reverse=True)
-
-
-def _edges(blocks: list[Block]) -> Iterator[str]:
-    """The text in which a sheet's dates would be: its notes, and its tables' first and last rows."""
-    for block in blocks[:50]:
-        if isinstance(block, Table):
-            cells = [
-                *block.caption,
-                *(cell for row in block.rows[:1] + block.rows[-1:] for cell in row.cells),
-            ]
-            yield from (cell.text if isinstance(cell, Text) else cell for cell in cells)
-        else:
-            yield block.pairs[0][1].text if isinstance(block, Facts) else block.text

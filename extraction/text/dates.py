@@ -34,7 +34,7 @@ _IN_WORDS = [
         rf"(?<!\w){_MONTH}[\s/-]?{_DAY}(?:,\s?|[\s/-]){_OF}{_YEAR}",
         rf"(?<!\w){_MONTH} (?P<day>\d\d?) \d\d:\d\d:\d\d (?:[a-z]{{3,4}} )?{_YEAR}",
         rf"{_START}{_YEAR}\.?[ /-]{_MONTH}[ /-](?P<day>\d\d?)(?!\d|[.,:]\d)",
-        rf"{_START}(?P<day>\d\d?)(?P<mark>[/-]){_MONTH}(?P=mark)(?P<year>\d\d)(?!\d)",
+        rf"{_START}(?P<day>\d\d?)(?P<mark>[/.-]){_MONTH}(?P=mark)(?P<year>\d\d)(?!\d)",
         rf"{_START}(?P<day>\d\d?) {_MONTH} ['’](?P<year>\d\d)(?!\d)",
     )
 ]

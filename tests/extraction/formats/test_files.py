@@ -1,4 +1,5 @@
 import json
+import zlib
 from decimal import Decimal
 
 import pytest
@@ -17,6 +18,12 @@ CSV = "Code,Buy,Sell\nUSD,17.10,18.35\nEUR,19.90,21.45\n"
 USD, EUR = '{"Code":"USD","Buy":17.10,"Sell":18.35}', '{"Code":"EUR","Buy":19.90,"Sell":"21.45"}'
 XML = '<r xmlns="urn:x"><x Code="USD" Buy="17.10"><Sell>18.35</Sell></x><x Code="EUR" Buy="19.90">'
 XML += "<Sell><![CDATA[21.45]]></Sell></x></r>"
+XML_WORKBOOK = f'<Workbook xmlns="{document.XML_WORKBOOK}" xmlns:ss="{document.XML_WORKBOOK}">'
+XML_WORKBOOK += '<Worksheet ss:Name="Daily"><Table>'
+for at, (code, buy, sell) in enumerate(RATES, 4):
+    XML_WORKBOOK += f'<Row ss:Index="{at}"><Cell ss:MergeAcross="1"><Data>{code}</Data></Cell>'
+    XML_WORKBOOK += f'<Cell><Data>{buy}</Data></Cell><Cell ss:Index="4"><Data>{sell}</Data></Cell></Row>'
+XML_WORKBOOK += "</Table></Worksheet></Workbook>"
 
 
 def load(name, content):
@@ -51,6 +58,9 @@ FORMS = [
     ("a.xml", XML, "/r/x[2]/Sell"),
     ("a.xlsx", xlsx({"Day 1": [["Title"], [], *RATES], "_old": RATES}), "'Day 1'!C5"),
     ("a.ods", ods(RATES), "Rates!C3"),
+    ("a.xls", xlsx({"A": RATES}), "A!C3"),
+    ("a.xls", CSV.replace(",", "\t").encode("utf-16"), "row 3, column 3"),
+    ("a.xls", XML_WORKBOOK, "Daily!D6"),
     ("a.pdf", pdf([[["Bulletin"], *RATES]]), "page 1, line 4, column 3"),
     (
         "a.pdf",
@@ -158,7 +168,33 @@ def test_the_newest_of_like_sheets_comes_first():
     assert [table[1][1] for table in tables("a.xlsx", xlsx(sheets))] == ["13", "12", "11"]
 
 
+@pytest.mark.parametrize(
+    ("names", "days", "order"),
+    [
+        (["Cash", "Wire"], ["2026-03-11", "2026-03-12"], [1, 2]),
+        (["Sheet1", "Sheet2"], ["2026-03-11", "2026-03-11"], [1, 2]),
+        (["2024", "2025"], ["2026-03-11", "2026-03-11"], [2, 1]),
+        (["31012026", "01022026"], ["", ""], [2, 1]),
+        (["Dec 2025", "Jan 2026"], ["", ""], [2, 1]),
+    ],
+)
+def test_only_sheets_that_are_periods_are_put_in_order(names, days, order):
+    sheets = {
+        name: [[day], ["Code", "Sell"], ["USD", at]]
+        for at, name, day in zip((1, 2), names, days, strict=True)
+    }
+    assert [int(table[1][1]) for table in tables("a.xlsx", xlsx(sheets))] == order
+    assert ("(latest)" in load("a.xlsx", xlsx(sheets)).html) == (order == [2, 1])
+
+
+def test_numbers_become_dates_only_under_a_header_that_says_so():
+    assert tables("a.csv", "Account,Sum\n20260309,1.5\n20260310,2.5")[0][1] == ["20260309", "1.5"]
+    assert tables("a.csv", "Day,Sum\n20260309,1.5\n20260310,2.5")[0][1] == ["2026-03-09", "20260309", "1.5"]
+    assert tables("a.csv", "Year,Age,Sum\n2025,3,1.5\n2026,4,2.5")[0][1] == ["2025", "3", "1.5"]
+
+
 LOCKED = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'00' * 32}>/U<{'00' * 32}>>>"
+MISFIT = {"id": ["a"], "size": [1], "dimension": {"a": {"category": {"index": ["x"]}}}, "value": [1, 2]}
 REFUSED = [
     ("a.pdf", lambda: pdf([[]]), LimitError, "no text layer"),
     ("a.pdf", lambda: pdf([RATES], LOCKED), LimitError, "encrypted"),
@@ -170,7 +206,14 @@ REFUSED = [
     ("a.xlsx", lambda: xlsx({"A": RATES}, '<row><c r="XFD999999"><v>1</v></c></row>'), LimitError, "reaches"),
     ("a.ods", lambda: ods(RATES, repeated=10**7), LimitError, "reaches"),
     ("a.xlsx", lambda: xlsx({"A": RATES})[:-30], FetchError, "damaged"),
-    ("a.xls", lambda: b"<html>", FetchError, "not a whole workbook"),
+    ("a.xls", lambda: b"\xd0\xcf\x11\xe0 cut", FetchError, "not a whole workbook"),
+    (
+        "a.pdf",
+        lambda: (b"stream\n" + zlib.compress(bytes(10**7)) + b"endstream ") * 21,
+        LimitError,
+        "PDF unpacks",
+    ),
+    ("a.json", lambda: json.dumps(MISFIT), FetchError, "do not fit the dimensions"),
     ("a.xml", lambda: '<!DOCTYPE a [<!ENTITY e SYSTEM "a.csv">]><a>1&e;5</a>', LimitError, "entities"),
     ("a.xml", lambda: "<a><b>", FetchError, "not valid XML"),
     ("a.json", lambda: '{"a": 1', FetchError, "not valid JSON"),
