@@ -32,6 +32,7 @@ KINDS = {
 @click.option("--only", metavar="REGEX", default="", help="Only the cases whose id matches.")
 @click.option("--kind", type=click.Choice(list(KINDS)), default="all", help="Which mutations to make.")
 @click.option("--seed", default=0)
+@click.option("--rounds", type=click.IntRange(1), default=1, help="Seeds of mutations for each page.")
 @click.option("--misses", "show", is_flag=True, help="List each miss, and each date in force.")
 def main(
     parts: tuple[str, ...],
@@ -42,6 +43,7 @@ def main(
     only: str,
     kind: str,
     seed: int,
+    rounds: int,
     show: bool,
 ) -> None:
     """Measure all parts, or those named."""
@@ -77,7 +79,7 @@ def main(
                     (row | {"html": html_of(row)} for row in some(real())),
                     settings,
                     misses,
-                    seed,
+                    range(seed, seed + rounds),
                     KINDS[kind],
                 )
             else:

@@ -28,7 +28,9 @@ def measure(cases: Iterable[list[Row]], model: ModelSettings, misses: list[str])
         first, *others = family
         count["first pages"] += 1
         try:
-            recipe = teach(_page(first, family), first["prompt"], first["schema"], first["expected"]).recipe
+            recipe = teach(
+                _page(first, family), first["prompt"], first["schema"], first["expected"], model
+            ).recipe
         except CorrectionError as error:
             misses.append(f"{first['id']}: not taught: {error}")
             continue

@@ -5,10 +5,12 @@ from functools import cache, lru_cache
 
 from extraction.numerals.words import CURRENCY
 from extraction.text import units
-from extraction.text.page_words import data_file
+from extraction.text.currencies import codes_by_word
 from extraction.text.recipe_words import words
 from extraction.text.strings import fold, plain_words
 
+OWN_SIGN = frozenset(["EUR", "GBP", "INR", "RUB", "BRL", "CHF", "PLN"])
+"""These have a sign that no other currency borrows, as pesos borrow the dollar's."""
 _CURRENCY = re.compile(CURRENCY)
 _LOT = re.compile(
     r"(?i)(?:\b(?:per|por|par|pro|je|cada|for)\b|/|\bx) ?(10{1,3}(?:[., ]?000)*)(?![.,]?\d| ?%)"
@@ -16,25 +18,19 @@ _LOT = re.compile(
 _IN_CURRENCY = re.compile(r"\b(?:in|en|em) (?:u\.?s\.? )?([^\s,.;:?)]+)")
 
 
-@cache
-def _codes() -> dict[str, str]:
-    named = data_file("recipe_words")["currencies"]
-    return {name: code for code, names in named.items() for name in names.split()}
-
-
 def code_of(currency: str) -> str:
     """One name for a currency's sign, code and names."""
-    return _codes().get(fold(currency).rstrip("."), currency.rstrip("."))
+    return codes_by_word().get(fold(currency).rstrip("."), currency.rstrip("."))
 
 
 def currencies_in(text: str) -> set[str]:
-    named = {_codes()[word] for word in plain_words(text) if word in _codes()}
+    named = {codes_by_word()[word] for word in plain_words(text) if word in codes_by_word()}
     return named | {code_of(found[0]) for found in _CURRENCY.finditer(text)}
 
 
 def currency_asked(request: str) -> str:
     """The currency of "in euros". Empty if the request has none, or several."""
-    named = {_codes().get(found) for found in _IN_CURRENCY.findall(fold(request))} - {None}
+    named = {codes_by_word().get(found) for found in _IN_CURRENCY.findall(fold(request))} - {None}
     return str(named.pop()) if len(named) == 1 else ""
 
 

@@ -8,15 +8,12 @@ from extraction.candidates.candidate_table import is_blank
 from extraction.candidates.document import Document
 from extraction.candidates.quantities import unit_doubt
 from extraction.checks.flaw import Flaw, Request
-from extraction.checks.measures import code_of, currencies_in, currency_asked
+from extraction.checks.measures import OWN_SIGN, code_of, currencies_in, currency_asked
 from extraction.checks.stock import flaws_of_stock
 from extraction.numerals import Number
 from extraction.schema import Unit
 from extraction.text import units
 from extraction.text.recipe_words import has
-
-# These have a sign that no other currency borrows, as pesos borrow the dollar's.
-_OWN_SIGN = frozenset(["EUR", "GBP", "INR", "RUB", "BRL", "CHF", "PLN"])
 
 
 def flaws_of_value(candidate: Candidate, unit: Unit, request: Request, document: Document) -> Iterator[Flaw]:
@@ -75,7 +72,7 @@ def _in_another_currency(candidate: Candidate, request: Request) -> bool:
     asked = currency_asked(request.own_words) or currency_asked(request.prompt)
     if not written or not asked or written in currencies_in(request.text):
         return False
-    return written in _OWN_SIGN or (written == "USD" and asked in _OWN_SIGN)
+    return written in OWN_SIGN or (written == "USD" and asked in OWN_SIGN)
 
 
 def _in_another_unit(candidate: Candidate, request: Request, document: Document) -> bool:

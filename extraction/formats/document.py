@@ -25,6 +25,7 @@ DECIMAL = "data-versus-decimal"
 """On a number such as 1.234 that the file holds as a number, so that its point cannot mark thousands."""
 AGE = "data-versus-age"
 """On a table of a workbook that has a sheet for each period: `latest` or `earlier`."""
+LASTING_NAME = "data-versus-name"
 XML_WORKBOOK = "urn:schemas-microsoft-com:office:spreadsheet"
 OPENING = f"<!DOCTYPE html><html {FILE}="
 
@@ -61,6 +62,8 @@ class Text(NamedTuple):
 class Heading(NamedTuple):
     text: str
     level: int = 2
+    lasting_name: str = ""
+    """What a recipe knows it by, if its text is another in each edition of the file."""
 
 
 class Facts(NamedTuple):
@@ -149,7 +152,8 @@ def _pieces(block: Block) -> Iterator[str]:
     if isinstance(block, Text):
         yield _element("p", block) + "</p>\n"
     elif isinstance(block, Heading):
-        yield f"<h{min(block.level, 6)}>{escape(block.text)}</h{min(block.level, 6)}>\n"
+        name = f' {LASTING_NAME}="{escape(block.lasting_name)}"' if block.lasting_name else ""
+        yield f"<h{min(block.level, 6)}{name}>{escape(block.text)}</h{min(block.level, 6)}>\n"
     elif isinstance(block, Facts):
         yield "<dl>"
         yield from (f"<dt>{escape(label)}</dt>{_element('dd', value)}</dd>\n" for label, value in block.pairs)

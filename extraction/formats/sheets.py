@@ -22,9 +22,7 @@ def lay_out(sheets: Sheets) -> Iterator[Block]:
     dated = _newest_first(sheets)
     for name in dict.fromkeys([*dated, *sheets]):
         age = "" if name not in dated else "latest" if name == dated[0] else "earlier"
-        # A recipe takes a heading's words to stay, and its digits to change.
-        shown = _in_digits(name) if age == "latest" else name
-        yield Heading(f"{shown} ({age})" if age else name)
+        yield Heading(f"{name} ({age})" if age else name, lasting_name=age)
         yield from (replace(block, age=age) if isinstance(block, Table) else block for block in sheets[name])
 
 

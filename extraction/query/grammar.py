@@ -10,6 +10,7 @@ from babel import Locale
 from babel.core import get_global
 from babel.numbers import get_currency_name
 
+from extraction.text.currencies import short_names
 from extraction.text.strings import plain_words
 
 WORDS: dict[str, Any] = tomllib.loads(
@@ -64,10 +65,7 @@ def currency_names() -> dict[tuple[str, ...], str]:
         for count in (None, 1, 2)
     }
     names = {words: code for words, code in names.items() if words != (code.lower(),)}
-    for code, short in WORDS["currencies"].items():
-        for name in short.split():
-            names |= {tuple(f"{name}{ending}".split("_")): code for ending in ("", "s", "es")}
-    return names
+    return names | short_names()
 
 
 def currencies_in(words: list[str]) -> list[tuple[int, int, str]]:

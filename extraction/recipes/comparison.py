@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from extraction.checks.measures import code_of, measures_in
+from extraction.checks.measures import OWN_SIGN, code_of, measures_in
 from extraction.recipes.format import Identity
 from extraction.recipes.masking import DATE, fits, generalised, key, masked, stems
 from extraction.recipes.notes import (
@@ -32,6 +32,7 @@ _SAID = {
     "basis": "what it is for",
     "numbered": "the heading over it",
     "over": "the line over it",
+    "day": "the date of its row",
     "offer": "the offer that the page declares it for",
     "cells": "its row, against the table's header,",
 }
@@ -76,7 +77,7 @@ def _counts(name: str, then: Identity, now: Identity, survey: Survey) -> bool:
         return True
     # On a sibling, prose differs by intent. What is said of a price or a rate still counts.
     is_priced = re.search(r"[%$€£¥]|\b[A-Z]{3}\b", then.aspects.get("units", ""))
-    if name == "offer":
+    if name in ("offer", "day"):
         return False
     if name in _OF_THIS_PAGE:
         return bool(then.aspects[name] and now.aspects[name] and (is_priced or then.aspects.get("column")))
@@ -115,7 +116,10 @@ def _unsigned(identity: Identity, name: str) -> list[str]:
     """A `%` or a `€` may move between a header and its cells, since the units are compared apart."""
     units = identity.aspects.get("units", "").split(", ")
     tokens = key(identity.aspects[name]).split()
-    return [token for token in tokens if token.isalnum() or code_of(token) not in units]
+    # `EUR` for `€` is a way of writing. `USD` for `$` may be the end of the pesos.
+    signs = (token for token in tokens if not token.isalnum() or token.upper() in OWN_SIGN)
+    moving = {sign for sign in signs if code_of(sign) in units}
+    return [token for token in tokens if token not in moving]
 
 
 def _another_table(then: Identity, now: Identity) -> str:

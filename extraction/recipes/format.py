@@ -14,13 +14,29 @@ class RecipeMismatch(Exception):
 
 
 @dataclass(frozen=True)
+class Control:
+    """A row of tabs, a menu or a box to fill in."""
+
+    mark: str
+    """Its kind and name, or for tabs the class or attribute that sets the chosen one apart."""
+    chosen: str
+    """Masked. `*` if it is known to vary."""
+    options: list[str] = field(default_factory=list)
+    """For tabs, a digest of each."""
+
+
+@dataclass(frozen=True)
 class Subject:
     """What a page is about. Dates and amounts are masked."""
 
     requested: str = ""
     """A digest of the URL that was asked for, which may hold a secret."""
     parts: dict[str, str] = field(default_factory=dict)
-    """`address` after a redirect, `title`, `heading` and `product`. `*` stands for text known to vary."""
+    """`address` after a redirect, `title`, `heading`, `product`, and the `version` in those three.
+
+    `*` stands for text known to vary.
+    """
+    controls: list[Control] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -103,6 +119,8 @@ class Layout:
     """The magnitude of a number, or the length of a list."""
     unproven: bool = False
     """Format 1 left it to the ranker, so a fresh reading must land on it once."""
+    disputed: bool = False
+    """A correction on a sibling has put it in doubt, so it only proposes."""
     slots: list[str | None] = field(default_factory=list)
     spans: bool = False
     """Some slot is filled by parts of lines, which take longer to find."""

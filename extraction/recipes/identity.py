@@ -10,13 +10,13 @@ from extraction.checks.measures import code_of, measures_in
 from extraction.markup.page_text import Line
 from extraction.recipes import locators, rows
 from extraction.recipes.format import Identity, Locator, Note
-from extraction.recipes.masking import DATE, key, masked, stems, undated, without_amounts
+from extraction.recipes.masking import DATE, YEAR, key, masked, masked_note, stems, undated, without_amounts
 from extraction.recipes.notes import (
     line_over,
     note_of,
     surroundings,
 )
-from extraction.recipes.qualifiers import bases_in, numbered, out_of, sizes_in
+from extraction.recipes.qualifiers import bases_in, numbered, out_of, sizes_in, terms_in
 from extraction.recipes.survey import Survey
 from extraction.recipes.wording import (
     currency_of,
@@ -37,7 +37,9 @@ _SCALE = re.compile(r"\b(?:thousand|[mb]illion|miles|[mb]illon|milh)")
 _LOT = re.compile(r"10{0,6}|1(?:[., ]000)+")
 
 
-def identity_of(candidate: Candidate, locator: Locator, found: list[Candidate], survey: Survey) -> Identity:
+def identity_of(
+    candidate: Candidate, locator: Locator, found: list[Candidate], survey: Survey, *, learning: bool = False
+) -> Identity:
     """`found` is the locator's pool."""
     near = surroundings(candidate, survey, with_row=not locator.standing)
     aspects = _names(candidate, locator)
@@ -50,6 +52,9 @@ def identity_of(candidate: Candidate, locator: Locator, found: list[Candidate], 
         aspects["units"] = joined(_units(candidate, locator, aspects, survey))
         aspects["basis"] = joined(_basis(candidate, locator, near.lines, survey))
     aspects |= _setting(candidate, locator, survey)
+    if locator.standing == "latest" and (day := rows.date_of_row(candidate, survey)) and day.cell:
+        # The newest row may one day be a forecast.
+        aspects["day"] = masked_note(survey.page_text.text_of(day.cell.span).replace(day.quote, DATE))
     if candidate.kind in (Kind.NUMBER, Kind.DATE):
         aspects["language"] = survey.language
     if (
@@ -62,7 +67,7 @@ def identity_of(candidate: Candidate, locator: Locator, found: list[Candidate], 
     if candidate.form is Form.STATEMENT:
         aspects["statement"] = masked(candidate.quote)
     rivals = [
-        *_namesakes(candidate, locator, found, survey),
+        *_namesakes(candidate, locator, found, survey, learning),
         *_prices(candidate, locator, near.lines, survey),
     ]
     # The page's own asterisk, as in "Deaths*", must not pass for text that is known to vary.
@@ -131,6 +136,8 @@ def _basis(candidate: Candidate, locator: Locator, near: Sequence[Line], survey:
     )
     texts = [before[-60:], after[:60], *(line.text for line in near)]
     found = out_of(after).union(*map(bases_in, texts))
+    if currency_of(candidate) or (candidate.number and candidate.number.percent):
+        found = found.union(*map(terms_in, texts))
     if currency_of(candidate):
         record = next((record for record in candidate.records if record.cells), None)
         cells = [survey.page_text.text_of(cell.span) for cell in record.cells] if record else []
@@ -169,17 +176,27 @@ def _measure(candidate: Candidate, survey: Survey) -> str:
     return " ".join([*plain_words(unit[0] if unit else ""), *scales])
 
 
-def _namesakes(candidate: Candidate, locator: Locator, found: list[Candidate], survey: Survey) -> list[str]:
+def _namesakes(
+    candidate: Candidate, locator: Locator, found: list[Candidate], survey: Survey, learning: bool
+) -> list[str]:
     """A second table, or a second row, with the same names."""
+    # One that is equal today is no news when it differs tomorrow, unless it is a price: that is a sale.
+    with_equals = learning and not currency_of(candidate)
     others = (c for c in locators.namesakes(locator, found, survey) if c.line is not candidate.line)
     return [
         " · ".join([*survey.titles(other)[:1], masked(other.caption)])
         for other in others
         if other.line
-        and other.value != candidate.value
+        and (with_equals or other.value != candidate.value)
+        and _is_a_year(other) == _is_a_year(candidate)
         and not survey.is_aside(other.line)
         and not (candidate.cell and other.cell is candidate.cell)
     ][:20]
+
+
+def _is_a_year(candidate: Candidate) -> bool:
+    """The 2026 of "October 2026" has another label each month."""
+    return bool(YEAR.fullmatch(candidate.quote) and not candidate.column)
 
 
 def _prices(candidate: Candidate, locator: Locator, near: Sequence[Line], survey: Survey) -> list[str]:

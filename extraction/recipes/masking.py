@@ -6,17 +6,21 @@ from functools import lru_cache
 
 from extraction.text.calendar import month_number, weekday_number
 from extraction.text.dates import find_dates
-from extraction.text.recipe_words import words
+from extraction.text.recipe_words import has, words
 from extraction.text.strings import fold, plain_words
 
 DATE = "<date>"
 YEAR = re.compile(r"(?<![\w.,])(?:19\d|20[0-4])\d(?![.,]?\w)")
-_TIME = re.compile(r"(?i)(?<![\d:])\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.? ?m\b\.?)?|\b\d\d? ?[ap]m\b")
+_TIME = re.compile(
+    r"(?i)(?:(?<![\d:])\d\d?[:h]\d\d(?::\d\d)?(?: ?[ap]\.? ?m\b\.?)?|\b\d\d? ?[ap]m\b)"
+    r"(?-i: \(?(?:[A-Z]{1,3}T|UTC)\b\)?)?"  # The zone's name changes twice a year.
+)
 _DAY_AND_MONTH = re.compile(r"(?<![\w.,])\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?([^\W\d_]{3,12})\.?")
 _MONTH_AND_DAY = re.compile(
     r"\b([^\W\d_]{3,12})\.?[ /-](?:del? )?(?:\d\d?(?:st|nd|rd|th)?\b(?![.,]\d)|<date>)"
 )
 _DATES = re.compile(r"<date>(?:\W{0,3}(?:(?:de|del|at|a las?) )?<date>)+")
+_ON_A_DAY = re.compile(r"\b[^\W\d_]{1,2} <date>")
 _AMOUNT = re.compile(r"(?<![\w.,])\d+(?:[.,'’\xa0\u202f]\d+)+|(?<=[$€£¥])\d+|\b\d+(?= ?[%$€£])|(?<=^\()\d+")
 _FIGURE = re.compile(r"\d+(?:(?:[.,'’\xa0\u202f]| (?=\d{3}\b))\d+)*(?:(?:st|nd|rd|th)\b)?")
 _SPAN_OF_TIME = re.compile(r"# ?([^\W\d_]+)")
@@ -59,13 +63,29 @@ def masked(text: str) -> str:
     return " ".join(text.replace("*", "").split())
 
 
+@lru_cache(maxsize=8192)
 def masked_note(text: str) -> str:
-    """`masked`, and "5 minutes ago" is as "2 hours ago"."""
+    """`masked`, and "5 minutes ago" is as "2 hours ago", and "for May" as "for June"."""
 
     def is_time(word: str) -> bool:
         return not words("time_unit").isdisjoint([fold(word), fold(word).removesuffix("s")])
 
-    return _SPAN_OF_TIME.sub(lambda match: "#" if is_time(match[1]) else match[0], masked(text))
+    text = _SPAN_OF_TIME.sub(lambda match: "#" if is_time(match[1]) else match[0], masked(text))
+    # "Today" over a price is a name that "Yesterday" must not pass for. The day of a delivery is none.
+    return _ON_A_DAY.sub(DATE, timeless(text)) if has(text, "delivery") else timeless(text, clock=False)
+
+
+def timeless(text: str, *, clock: bool = True) -> str:
+    """Text without the names of months and weekdays; with `clock`, nor "today" and the like."""
+
+    def is_a_day(word: str) -> bool:
+        # The short names of twenty languages are too often other words.
+        is_named = (len(word) > 3 or word == "May") and (
+            month_number(word) or weekday_number(word) is not None
+        )
+        return bool(is_named) or (clock and fold(word) in words("clock"))
+
+    return _DATES.sub(DATE, _WORD.sub(lambda word: DATE if is_a_day(word[0]) else word[0], text))
 
 
 def _unclocked(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from extraction.candidates.candidate import Candidate
 from extraction.checks.measures import measures_in
@@ -13,9 +13,10 @@ from extraction.recipes.masking import DATE, digest, fits, generalised, key, mas
 from extraction.recipes.qualifiers import bases_in
 from extraction.recipes.survey import Survey, paths
 from extraction.recipes.wording import has_true_label, home_of
-from extraction.tables.records import Record
+from extraction.tables.records import Record, picture_name
 from extraction.text import Span
-from extraction.text.recipe_words import has
+from extraction.text.recipe_words import has, words
+from extraction.text.strings import plain_words
 
 _BEFORE, _AFTER, _WIDE = 3, 2, 14
 """How many lines on each side are notes, and how many are remembered."""
@@ -63,6 +64,7 @@ def surroundings(candidate: Candidate, survey: Survey, *, with_row: bool = True)
     ]
     notes += [note_of(line) for line in near if _is_note(line, candidate, survey)]
     notes += _row_notes(candidate, record, survey) if record and with_row else []
+    notes += _picture_notes(candidate, survey) if with_row else []
     headers = [_ROW + cell.header for cell in record.cells] if record else []
     fellows = record.group.records[:_ROWS] if record else []
     headers += [name_in_list(page_text.line_at(fellow.span[0])) for fellow in fellows if fellow is not record]
@@ -161,11 +163,20 @@ def _is_note(line: Line, candidate: Candidate, survey: Survey) -> bool:
     text = masked_note(line.text[:_LONGEST]).replace(DATE, "")
     if len(line.text) > _LONGEST or not (has_words(text) or ("#" not in text and measures_in(text))):
         return False
+    if candidate.number and _is_routine(text):
+        return False
     if key(line.text) == key(candidate.label) and has_true_label(candidate, survey):
         return False
     states_a_lot = any(term.startswith("per ") for term in measures_in(line.text))
     is_a_condition = states_a_lot or has(text, "tax") or ("#" in text and _is_only_a_basis(line.text))
     return "#" not in text or len(re.findall(r"[^\W\d]{2,}", text)) > 4 or is_a_condition
+
+
+def _is_routine(text: str) -> bool:
+    """ "In stock", "Only # left", "Last updated", but not "No stock"."""
+    said = set(plain_words(text)) - {"#"}
+    is_denied = bool(said & {"no", "sin"}) and has(text, "availability")
+    return bool(said) and said <= words("routine") and not is_denied and not measures_in(text)
 
 
 def _is_only_a_basis(text: str) -> bool:
@@ -182,6 +193,19 @@ def _row_notes(candidate: Candidate, record: Record, survey: Survey) -> list[Not
         for cell, text in texts
         if has_words(text) and len(text) <= 60 and not any(map(str.isdigit, text))
     ]
+
+
+def _picture_notes(candidate: Candidate, survey: Survey) -> list[Note]:
+    """A flag or a logo may be all the name that a figure has."""
+    if not candidate.number or candidate.column or has_true_label(candidate, survey):
+        return []
+    spans, home = survey.page_text.spans, home_of(candidate)
+    boxes = takewhile(
+        lambda box: spans[box][0] >= home[0] and spans[box][1] <= home[1],
+        (candidate.element, *candidate.element.iterancestors()),
+    )
+    name = next(filter(None, map(picture_name, boxes)), "")
+    return [Note(masked_note(name), "picture")] if has_words(name) and not any(map(str.isdigit, name)) else []
 
 
 def changed_notes(then: Identity, now: Identity) -> tuple[list[Note], list[Note]]:

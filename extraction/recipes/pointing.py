@@ -21,7 +21,7 @@ from extraction.recipes import spans
 from extraction.recipes.masking import stems, telling_stems
 from extraction.recipes.survey import Survey
 from extraction.recipes.values import is_distinctive
-from extraction.recipes.wording import has_true_label
+from extraction.recipes.wording import currency_of, has_true_label
 from extraction.schema import Field, Kind, Unit
 from extraction.text import Span
 from extraction.text.dates import DateError, parse_date
@@ -226,7 +226,7 @@ def _is_another_thing(one: ChosenValue, other: ChosenValue, survey: Survey) -> b
         return one.candidate.label != other.candidate.label and not is_distinctive(one.value)
     if any(place.key for place in places):
         shown = next(place for place in places if not place.key)
-        is_small = shown.kind is Kind.NUMBER and not is_distinctive(one.value)
+        is_small = shown.kind is Kind.NUMBER and not (is_distinctive(one.value) or currency_of(shown))
         return is_small and (shown is other.candidate or has_true_label(shown, survey))
     if all(place.column or has_true_label(place, survey) for place in places):
         return len({(place.caption, place.section) for place in places}) > 1

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from extraction.recipes.masking import undated, without_amounts
+from extraction.text.recipe_words import has, words
 from extraction.text.strings import fold
 
 _FIGURE = r"\d+(?:[.,]\d+)?"
@@ -13,6 +14,7 @@ _BASIS = re.compile(
     r"|\b(?:pack|box|case|set|paquete|caja|pacote|lot) (?:of|de) \d+|\b\d+[ -]pack\b"
 )
 _SIZE = re.compile(rf"(?<![\w.,])(?:\d+ ?[x×] ?)?{_FIGURE} ?(?:[mc]?l|k?g|oz|lbs?|[gt]b)\b")
+_COUNTED = re.compile(r"(?<![\w.,])(\d{1,3})[ -]([^\W\d_]+)")
 _OUT_OF = re.compile(r" ?(?:/|out of|de|sobre|su|sur|von) ?(5|10|20|100)\b(?![.,/]\d)")
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?![.,]?\d|\))")
 _LONGEST = 120
@@ -30,6 +32,13 @@ def sizes_in(text: str) -> set[str]:
     return {size.replace(" ", "") for size in _SIZE.findall(fold(text))} if len(text) <= _LONGEST else set()
 
 
+def terms_in(text: str) -> set[str]:
+    """ "2 nights" or "5 years", which beside a price or a rate say what it buys."""
+    counted = _COUNTED.findall(fold(text)) if len(text) <= _LONGEST else []
+    found = {f"{count} {word}" for count, word in counted if word in words("term")}
+    return set() if found and has(text, "ago", "delivery") else found
+
+
 def out_of(after: str) -> set[str]:
     """The top of a rating's scale, from the text after the rating."""
     return {f"out of {match[1]}"} if (match := _OUT_OF.match(after)) else set()
@@ -37,7 +46,5 @@ def out_of(after: str) -> set[str]:
 
 def numbered(titles: Iterable[str]) -> str:
     """Those that have a number in their name, as "Petrol 95" has."""
-    # A workbook's latest sheet is named by its day.
-    titles = (title for title in titles if not title.endswith("(latest)"))
     names = (without_amounts(title.replace("*", "")) for title in titles if len(title) <= _LONGEST)
     return " · ".join(name for name in names if _NUMBER.search(name))

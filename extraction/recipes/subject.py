@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
 from extraction.candidates.from_metadata import embedded_values
+from extraction.recipes.controls import controls_of, moved, with_varying
 from extraction.recipes.format import Subject
 from extraction.recipes.masking import YEAR, digest, fits, generalised, undated, without_amounts
 from extraction.recipes.survey import Survey
@@ -16,8 +17,11 @@ _NAMES = {
     "product": "the product that the page declares",
     "heading": "the page's heading",
     "title": "the page's title",
+    "version": "the number in the page's name",
 }
 _SESSION = re.compile(r";[^/]*|/\([A-Z]\(\w+\)\)")
+_VERSION = re.compile(r"([^\W\d_]+[ -]?)(\d{1,2}(?:[.,]\d{1,2}){1,2})(?![.,]?\d| ?[%$€£°])")
+_SHORT_LINE = 40
 
 
 def subject_of(survey: Survey) -> Subject:
@@ -27,9 +31,22 @@ def subject_of(survey: Survey) -> Subject:
     parts = {name: without_amounts(text[:300]).replace("*", "") for name, text in texts.items()}
     # A page's heading rolls on with the year, but a wine of another vintage is another product.
     parts["product"] = " ".join([parts["product"], *YEAR.findall(texts["product"][:300])])
+    parts["version"] = _versions(" | ".join(text[:300] for text in texts.values()), survey)
     if page.url and page.requested_url:
         parts = {"address": _redirect(page.requested_url, page.url), **parts}
-    return Subject(digest(_plain(page.requested_url), 16) if page.requested_url else "", parts)
+    requested = digest(_plain(page.requested_url), 16) if page.requested_url else ""
+    return Subject(requested, parts, controls_of(survey.page_text))
+
+
+def _versions(names: str, survey: Survey) -> str:
+    """The 2.5 of "Runner 2.5". A title that quotes a price has it from the page, where it stands alone."""
+
+    def is_quoted(word: str, figure: str) -> bool:
+        lines = (line.text for line in survey.page_text.lines if len(line.text) <= _SHORT_LINE)
+        return any(figure in text and (word + figure).casefold() not in text.casefold() for text in lines)
+
+    found = _VERSION.findall(undated(names))
+    return " ".join(sorted({figure for word, figure in found if not is_quoted(word, figure)}))
 
 
 def _plain(url: str) -> str:
@@ -52,19 +69,21 @@ def _redirect(requested: str, final: str) -> str:
 
 def change_of_subject(accepted: Sequence[Subject], now: Subject) -> str:
     """Empty if the page has one of the accepted subjects."""
-    changed = [_changed(subject, now) for subject in accepted]
-    if not changed or not all(changed):
-        return ""
-    names, subject = min(zip(changed, accepted, strict=True), key=lambda pair: len(pair[0]))
-    return " and ".join(
-        f"{_NAMES[name]} was `{subject.parts[name]}` and is now `{now.parts[name]}`" for name in names[:2]
-    )
+    return " and ".join(min((_changes(then, now) for then in accepted), key=len, default=[])[:2])
+
+
+def _changes(then: Subject, now: Subject) -> list[str]:
+    changes = [(_NAMES[name], then.parts[name], now.parts[name]) for name in _changed(then, now)]
+    choices = moved(then.controls, now.controls)
+    changes += [("what is chosen on the page", old.chosen, new.chosen) for old, new in choices]
+    return [f"{what} was `{old}` and is now `{new}`" for what, old, new in changes]
 
 
 def _changed(then: Subject, now: Subject) -> list[str]:
     # A shop that starts or stops declaring its product has not changed it.
     shared = (name for name in now.parts if name in then.parts)
-    known = (name for name in shared if name != "product" or (then.parts[name] and now.parts[name]))
+    optional = ("product", "version")
+    known = (name for name in shared if name not in optional or (then.parts[name] and now.parts[name]))
     return [name for name in known if not fits(now.parts[name], then.parts[name])]
 
 
@@ -81,6 +100,8 @@ def with_subject(accepted: Sequence[Subject], now: Subject) -> list[Subject]:
         changed = _changed(own[0], now)
         again = [name for name in changed if len(own) > 1 and all(name in _changed(s, now) for s in own)]
         varying = changed if changed == ["title"] and now.parts["heading"] else again
-        parts = {name: generalised(own[0].parts[name], now.parts[name]) for name in varying}
-        now = replace(now, parts=now.parts | parts)
+        parts = {name: text for name, text in own[0].parts.items() if "*" in text and name not in changed}
+        parts |= {name: generalised(own[0].parts[name], now.parts[name]) for name in varying}
+        controls = with_varying([subject.controls for subject in own], now.controls)
+        now = replace(now, parts=now.parts | parts, controls=controls)
     return [now, *accepted][:_MOST_SUBJECTS]

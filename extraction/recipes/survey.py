@@ -12,6 +12,7 @@ from extraction.candidates.document import Document
 from extraction.candidates.listings import lists_things
 from extraction.candidates.row_order import RowOrder
 from extraction.checks.measures import code_of, measures_in
+from extraction.formats.document import LASTING_NAME
 from extraction.markup.page_text import Line
 from extraction.page import Page
 from extraction.recipes.masking import masked
@@ -33,7 +34,8 @@ _STATEMENT = re.compile(
 )
 _TAXED = re.compile(
     r"(?i)\b(?:prices?|precios?|pre[cç]os?|prezzi|prix|preise|rates|tarifas)\b[^.\n]{0,40}?"
-    r"\b((?:(?:no|not|sin|sem|sans|ohne) )?(?:in[ck]l|excl|zzgl|before|after|plus|sin|con|hors)\w*)\W+"
+    r"\b((?:(?:no|not|sin|sem|sans|ohne) )?"
+    r"(?:in[ck]l|excl|zzgl|before|after|plus|with|net|sin|con|sem|senza|sans|ohne|hors)\w*)\W+"
     r"(?:\w+ ){0,2}?(?:tax|vat|iva|tva|mwst|gst|impuesto)"
 )
 
@@ -122,7 +124,11 @@ class Survey:
         """The titles over a value, the nearest first, but for the page's own."""
         found = [*candidate.section.split(" · "), *(candidate.line.headings if candidate.line else ())]
         own = (title for title in found if title and title != self.heading and title != candidate.quote)
-        return list(dict.fromkeys(filter(self._can_title, own)))
+        return list(dict.fromkeys(map(self._lasting, filter(self._can_title, own))))
+
+    def _lasting(self, title: str) -> str:
+        line = self._by_text.get(title)
+        return line.element.get(LASTING_NAME, title) if line else title
 
     def neighbour(self, line: Line, step: int) -> Line | None:
         """The line before or after, passing over adverts."""

@@ -32,7 +32,9 @@ def learn_value(
 ) -> Layout:
     candidate, field = choice.candidate, request.field
     locator = locators.describe(candidate, request, unit, others, survey, earlier)
-    identity = identity_of(candidate, locator, locators.pool(locator, field, unit, survey), survey)
+    identity = identity_of(
+        candidate, locator, locators.pool(locator, field, unit, survey), survey, learning=True
+    )
     marks = {"shown": "yes"} if candidate.key and _is_shown(choice.value, field, unit, survey) else {}
     marks |= {"line": locators.line_digest(candidate.line.text)} if candidate.line else {}
     return Layout(

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import product
 from typing import Any
 
 from lxml import html as markup
@@ -145,6 +146,8 @@ def label(draft: Draft) -> bool:
     is_near = box is not None and (
         box.tag in ("table", "tbody") or len(" ".join(box.text_content().split())) < len(name) + 40
     )
+    # The header's word may be in another cell of the row too, as in "+2 laps".
+    is_near = is_near and (box.tag != "tr" or any(cell.text_content().strip() == name for cell in box))
     return bool(draft.digits) and len(name) > 2 and is_near and draft.rewrite(name, new, box)
 
 
@@ -173,7 +176,7 @@ def measure(
     rows: Iterable[dict[str, Any]],
     model: ModelSettings,
     misses: list[str],
-    seed: int = 0,
+    seeds: Sequence[int] = (0,),
     mutations: Sequence[Mutation] = (*HARMLESS, *HARMFUL),
 ) -> Counter[str]:
     count: Counter[str] = Counter()
@@ -181,18 +184,22 @@ def measure(
         url = row.get("url") or "https://site.example/page"
         source = markup.tostring(parse_html(row["html"]), encoding="unicode")
         try:
-            taught = teach(Page(source, url), row["prompt"], row["schema"], row["expected"])
+            taught = teach(Page(source, url), row["prompt"], row["schema"], row["expected"], model)
         except CorrectionError:
             continue
         shown = [name for name, found in taught.evidence.items() if re.search(r"#\d+:\d+\+\d+$", found.place)]
         count["pages"] += bool(shown)
-        for mutate in mutations if shown else ():
+        made = {source}
+        for seed, mutate in product(seeds, mutations) if shown else ():
             dice = random.Random(f"{seed} {row['id']} {mutate.__name__}")
             name = dice.choice([n for n in shown if isinstance(taught.data[n], Decimal | int)] or shown)
             draft = _draft(source, taught, name, dice)
             if draft is None or not mutate(draft):
                 continue
             page = Page(markup.tostring(draft.root, encoding="unicode"), url)
+            if page.html in made:
+                continue
+            made.add(page.html)
             result = extraction.extract(page, row["prompt"], recipe=taught.recipe, model=model)
             is_right = result.status == "ok" and result.data == taught.data | {name: draft.value}
             if mutate in HARMLESS:

@@ -7,6 +7,7 @@ from unittest import mock
 
 import extraction
 from extraction import Choice, ModelSettings, Page, Result, Status
+from extraction.candidates.coerce import same
 from extraction.chosen import FieldDecision, FirstReading
 from extraction.result import dumps
 from extraction.schema import Unit
@@ -18,10 +19,25 @@ def typed(value: Any) -> Choice:
     return Choice(typed=value if value is None or isinstance(value, str) else dumps(value))
 
 
-def teach(page: Page, prompt: str, schema: Mapping[str, Any], values: Mapping[str, Any]) -> Result:
-    """Type each value into a reading that found none. Raises `CorrectionError`."""
-    blank = Result(Status.UNSURE, prompt=prompt, schema=dict(schema))
-    return extraction.correct(page, blank, {name: typed(value) for name, value in values.items()})
+def teach(
+    page: Page,
+    prompt: str,
+    schema: Mapping[str, Any],
+    values: Mapping[str, Any],
+    model: ModelSettings | None = None,
+) -> Result:
+    """Type in each value that a first reading by `model` misses; with none, all. Raises `CorrectionError`."""
+    first = Result(Status.UNSURE, prompt=prompt, schema=dict(schema))
+    if model and (read := extraction.extract(page, prompt, schema=schema, model=model)).schema:
+        first = read
+    missed = {
+        n: value for n, value in values.items() if first.data.get(n) is None or not same(first.data[n], value)
+    }
+    if first.status == Status.OK and all(
+        first.data.get(name) is value is None for name, value in missed.items()
+    ):
+        return first
+    return extraction.correct(page, first, {name: typed(value) for name, value in missed.items()})
 
 
 @contextlib.contextmanager

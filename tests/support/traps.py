@@ -23,7 +23,7 @@ def read(row: Row, model: ModelSettings) -> Result:
     recipe = None
     if before := row.get("learned_on"):
         first = Page(before["html"], before.get("url"))
-        recipe = teach(first, row["prompt"], row["schema"], before["data"]).recipe
+        recipe = teach(first, row["prompt"], row["schema"], before["data"], model).recipe
     page = Page(row["html"], row.get("url"), requested_url=row.get("requested_url"))
     return extraction.extract(page, row["prompt"], schema=row["schema"], recipe=recipe, model=model)
 

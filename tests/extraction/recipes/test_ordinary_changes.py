@@ -1,0 +1,109 @@
+"""What shops, banks and agencies do to their pages, and above all to what is chosen on them."""
+
+from decimal import Decimal as D
+
+import pytest
+
+from tests.extraction.conftest import schema, table
+from tests.extraction.recipes.scripts import Job
+
+PRICE = "<h1>Trail Runner 2.5</h1><div><p class=price>£4.25</p>{}</div>"
+FAR = "<h1>Fuel</h1><div>{}</div>" + "<p>We collect these each morning.</p>" * 4 + "<p>Diesel: 4.25</p>"
+SERIES = table("Date|Level", "14 Oct 2026|4.25", "13 Oct 2026|4.15", "12 Oct 2026|4.05")
+
+
+def job_on(first, prompt="The latest figure."):
+    return Job(first, prompt, schema(figure="number"), figure=D("4.25"))
+
+
+def row(template, mark, chosen, names=("North", "South", "West")):
+    return "".join(template.format(mark if name == chosen else "", name) for name in names)
+
+
+CONTROLS = {
+    "class": lambda at: row('<span class="pestana {}">{}</span> ', "activa", at),
+    "built class": lambda at: row('<button class="k3 {}">{}</button>', "x9f", at),
+    "class inside": lambda at: row('<li><a class="{}" href="?r">{}</a></li>', "on", at),
+    "aria": lambda at: row("<button {}>{}</button>", 'aria-pressed="true"', at),
+    "menu": lambda at: f"<select name=r>{row('<option {}>{}</option>', 'selected', at)}</select>",
+    "radio": lambda at: row("<label><input type=radio name=r {}>{}</label>", "checked", at),
+    "box": lambda at: f"<input name=r value={at}>",
+}
+
+
+@pytest.mark.parametrize("control", CONTROLS.values(), ids=CONTROLS)
+def test_another_choice_is_held_wherever_its_control_stands(control):
+    job = job_on(FAR.format(control("North")))
+    assert job.publishes(FAR.format(control("North")).replace("4.25", "4.75")) == {"figure": D("4.75")}
+    assert "chosen on the page was `North` and is now `South`" in job.holds(FAR.format(control("South")))
+
+
+def test_a_choice_varies_only_once_a_third_has_been_accepted():
+    def showing(at):
+        return FAR.format(row('<button class="{}">{}</button>', "active", at, ("Aa", "Bb", "Cc", "Dd")))
+
+    job = job_on(showing("Aa"))
+    for at in ("Bb", "Cc"):
+        job.holds(showing(at))
+        job.confirm()
+    assert job.publishes(showing("Dd"))
+
+
+@pytest.mark.parametrize(
+    ("first", "old", "new"),
+    [
+        (FAR.format(CONTROLS["class inside"]("North")), "North", "Northern"),
+        (FAR.format(CONTROLS["class inside"]("South")), "<div>", "<div><li><a href=?e>East</a></li>"),
+        (FAR.format(CONTROLS["built class"]("North")), "x9f", "q2c"),
+        (FAR.format(CONTROLS["menu"]("North")), "North", "October"),
+        (FAR.format("<input name=result value=950>"), "950", "961"),
+        (PRICE.format("<p>In stock</p>"), "In stock", "Only 3 left in stock"),
+        (PRICE.format("<p>Order now for delivery on Tuesday</p>"), "on Tuesday", "tomorrow"),
+        (PRICE.format("<p>Reviewed 2 years ago</p>"), "2 y", "3 y"),
+        (PRICE.format("<hr>"), "<hr>", "<p>Last updated: 3 November 2026</p>"),
+        (PRICE.format("<p>At close: 14 October 2026 4:00 PM EDT</p>"), "EDT", "EST"),
+        (PRICE.format(""), "£", "GBP "),
+        ("<h1>Dollar today 4.25</h1><p>Buy: 4.05</p><p>Sell: 4.25</p>", "4.05", "4.10"),
+        ("<h1>Buying at 4.05</h1><p>Buy: 4.05</p><p>Sell: 4.25</p>", "4.05", "4.10"),
+        ("<h1>Prices</h1><h3>Inflation</h3><p>4.25%</p><p>Annual change, April 2026</p>", "April", "May"),
+    ],
+)
+def test_what_leaves_the_meaning_alone_is_published(first, old, new):
+    assert job_on(first).publishes(first.replace(old, new)) == {"figure": D("4.25")}
+
+
+@pytest.mark.parametrize(
+    ("first", "old", "new", "reason"),
+    [
+        (PRICE.format(""), "2.5", "3.0", "was `2.5` and is now `3.0`"),
+        (PRICE.format("<label>Quantity <input name=n value=1></label>"), "=1", "=2", "was `1`"),
+        (PRICE.format("<p>2 nights, 2 adults</p>"), "2 n", "3 n", "3 nights"),
+        (PRICE.format("<p>In stock</p>"), "In stock", "No stock", "No stock"),
+        (PRICE.format("<p>Today</p>"), "Today", "Yesterday", "Yesterday"),
+        (PRICE.format("").replace("£", "$"), "$", "USD ", "USD"),
+        ("<h1>Loans</h1><p>Term: 5 years</p><p>Rate: 4.25%</p>", "5 y", "2 y", "2 years"),
+        (FAR.format("<hr>"), "<hr>", "<p>You see trade prices, without VAT</p>", "without tax"),
+        (FAR.format("<label><input type=checkbox name=v>Net</label>"), "=v", "=v checked", "`Net: yes`"),
+        ("<h1>Rates</h1><div><img alt='US dollar'><b>4.25</b></div>", "US", "Canadian", "Canadian dollar"),
+        (SERIES, "14 Oct 2026", "21 Oct 2026 (forecast)", "forecast"),
+    ],
+)
+def test_what_changes_the_meaning_is_held(first, old, new, reason):
+    assert reason in job_on(first).holds(first.replace(old, new))
+
+
+def test_a_slide_show_is_no_choice():
+    def showing(at):
+        return FAR.format(f"<ul class=carousel>{CONTROLS['class inside'](at)}</ul>")
+
+    assert job_on(showing("North")).publishes(showing("West"))
+
+
+def test_a_namesake_that_was_equal_by_chance_is_no_rival_when_it_parts():
+    def season(total):
+        tables = (table("Driver|Points", f"Ana|{points}", "Bea|3.5") for points in ("4.25", total))
+        return "<h1>Rally</h1><h2>Race</h2>{}<h2>Season</h2>{}".format(*tables)
+
+    assert job_on(season("4.25"), "Ana's points in the race.").publishes(season("9.5")) == {
+        "figure": D("4.25")
+    }
