@@ -1,7 +1,6 @@
 """An operator's answer to a reading. It needs the page and no ranker."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import product
@@ -17,10 +16,10 @@ from extraction.page import Page
 from extraction.recipes import in_force as dates
 from extraction.recipes import pointing, pointing_lists
 from extraction.recipes.dating import Dating, date_reading, taught_date
-from extraction.recipes.format import Recipe, RecipeMismatch
+from extraction.recipes.format import Recipe
 from extraction.recipes.learning import Lesson, learn
 from extraction.recipes.replay import settle_subject, unchanged
-from extraction.recipes.storage import load
+from extraction.recipes.storage import load_or_none
 from extraction.recipes.survey import Survey
 from extraction.reporting import alternative, result_of
 from extraction.result import Alternative, Evidence, Result
@@ -72,7 +71,7 @@ def correct(
             f"There is no field {unknown[0]!r}; there are {', '.join(f.name for f in fields)}."
         )
     survey = Survey(page, Document(page, result.locale, visited=visited))
-    known = _known(recipe or result.recipe or (result.teaching or {}).get("recipe"))
+    known = load_or_none(recipe or result.recipe or (result.teaching or {}).get("recipe"))
     if known:
         settle_subject(known, survey, same_subject=recipe is not None)
     lessons = {
@@ -96,12 +95,6 @@ def correct(
         method="operator",
         **{name: getattr(result, name) for name in ("model", "fell_back", "seconds", "compressed")},
     )
-
-
-def _known(plain: Mapping[str, Any] | None) -> Recipe | None:
-    with suppress(RecipeMismatch):
-        return load(plain) if plain else None
-    return None
 
 
 def _lesson(request: Request, choice: Choice | None, result: Result, survey: Survey) -> Lesson:

@@ -52,7 +52,7 @@ def correct(
         readings.fill(reading, job.spec, result)
         reading.save()
         if reading.snapshot_id and reading.edition == reading.target.edition:
-            readings.learn(reading.target, result, now)
+            readings.teach(reading.target, result, now)
         _follow(job, wrong, reading, by, now)
         if in_force:
             _undate_others(job, wrong, result, by, now)

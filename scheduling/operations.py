@@ -73,7 +73,7 @@ def confirm(
             reading.corrected_from_json = reading.data_json
         reading.decided_by = by
         readings.fill(reading, job.spec, result)
-        readings.learn(reading.target, result, now)
+        readings.teach(reading.target, result, now)
         readings.publish(job, reading, now)
         _end_held(job, reading, f"Confirmed by {by}.")
     return reading

@@ -75,12 +75,9 @@ def _step(
 ) -> FieldRecipe:
     decision, known = lesson.decision, lesson.known
     choice = decision.choice
-    old = (
-        [layout for layout in known.layouts if not _gainsays(layout, request.field, lesson, survey)]
-        if known
-        else []
-    )
-    if edited and known and len(old) < len(known.layouts):
+    trusted = [layout for layout in known.layouts if not layout.disputed] if known else []
+    old = [layout for layout in trusted if not _gainsays(layout, request.field, lesson, survey)]
+    if edited and len(old) < len(trusted):
         old = []  # The new prompt means something else, so the other layouts are wrong too.
     if choice is None:
         new = learn_absence(request, decision.units[0], others, lesson.refused, survey)

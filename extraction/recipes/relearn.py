@@ -61,6 +61,8 @@ def _reconciled(field: Field, fresh: FieldDecision, replayed: Replay, survey: Su
         return _held(known if outcome.choice else fresh, doubt)
     if not outcome.change:
         return known
+    if outcome.layout and outcome.layout.disputed:
+        return _held(known if outcome.choice else fresh, outcome.change)
     absent = [layout for layout in step.layouts if layout.locator is None]
     if absent and outcome.choice is None:
         place = fresh.choice and trace(fresh.choice.candidate, survey)
@@ -73,7 +75,8 @@ def _reconciled(field: Field, fresh: FieldDecision, replayed: Replay, survey: Su
             return _held(fresh, fresh.doubt or outcome.change) if against else fresh
     if fresh.choice is None:
         return _held(known, outcome.change)
-    judged = [_judged(fresh, field, step, layout, survey) for layout in step.layouts if layout.locator]
+    trusted = (layout for layout in step.layouts if layout.locator and not layout.disputed)
+    judged = [_judged(fresh, field, step, layout, survey) for layout in trusted]
     fitting = next((found for found in judged if not found.change), None)
     # While the old place is there and has changed, no other place can speak for it.
     if fitting and (not outcome.is_there or (not survey.is_same_page and same(known.value, fresh.value))):

@@ -8,6 +8,7 @@ from extraction.candidates.coerce import same
 from extraction.checks import Request
 from extraction.checks.values import is_placeholder
 from extraction.chosen import Chosen, FieldDecision
+from extraction.recipes import disputes
 from extraction.recipes.absence import replay_absence
 from extraction.recipes.format import FieldRecipe, Recipe
 from extraction.recipes.lists import replay_list
@@ -118,6 +119,8 @@ def _present(field: Field, step: FieldRecipe, survey: Survey) -> Outcome:
             tried.append(replay_list(field, step, layout, survey))
         else:
             tried.append(replay_value(field, step.units[0], layout, survey))
+        if layout.disputed:
+            tried[-1] = replace(tried[-1], change=disputes.REASON, is_guess=False)
         if not tried[-1].change:
             return tried[-1]
     lost = tried[0] if tried else Outcome(change="the recipe has no way to find it")

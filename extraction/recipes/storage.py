@@ -47,6 +47,13 @@ def load(plain: Mapping[str, Any]) -> Recipe:
     return recipe
 
 
+def load_or_none(plain: Mapping[str, Any] | None) -> Recipe | None:
+    try:
+        return load(plain) if plain else None
+    except RecipeMismatch:
+        return None
+
+
 def _is_whole(step: FieldRecipe, field: Field) -> bool:
     width = len(field.columns)
     for layout in step.layouts:

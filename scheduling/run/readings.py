@@ -96,6 +96,21 @@ def learn(target: Target, result: Result, now: datetime) -> None:
         target.save(update_fields=["recipe_json", "moved", "taught_at"])
 
 
+def teach(target: Target, result: Result, now: datetime) -> None:
+    """Learn from an operator. The job's other URLs that read a place which they turned down are held once."""
+    from extraction.recipes import disputes, storage
+
+    before, after = storage.load_or_none(target.recipe), storage.load_or_none(result.recipe)
+    learn(target, result, now)
+    if not (before and after and (found := disputes.disputes(before, after))):
+        return
+    others = Target.objects.filter(job=target.job_id).exclude(pk=target.pk).only("recipe_json")
+    for other in others.iterator(100):
+        own = storage.load_or_none(other.recipe)
+        if own and own.task == after.task and (doubted := disputes.disputed(own, found)) is not own:
+            Target.objects.filter(pk=other.pk).update(recipe_json=dumps(storage.to_plain(doubted)))
+
+
 def publish(job: Job, reading: Reading, now: datetime) -> None:
     """Enter a reading in history. Whether it also reaches the file is for `output.update` to work out."""
     reading.state, reading.published_at = State.PUBLISHED, now

@@ -161,7 +161,9 @@ class Visitor:
             blocked = result.status is Status.BLOCKED
             self._tally.blocks += blocked
             self._tally.pages += not blocked
-            if not Target.objects.filter(pk=target.pk, edition=edition, active=True).exists():
+            # A correction that came meanwhile must not be overwritten by what the old recipe read.
+            as_it_was = {"edition": edition, "active": True, "recipe_json": target.recipe_json}
+            if not Target.objects.filter(pk=target.pk, **as_it_was).exists():
                 self._fail(target, "The job was edited while its page was being read.")
             elif blocked or result.status is Status.FAILED:
                 self._fail(target, result.reason, refused=blocked, final=blocked and bool(target.name))
