@@ -57,6 +57,8 @@ class Locator:
     """`first`, `latest`, `lowest price` and so on, for a row that is not chosen by its name."""
     anchored: bool = False
     """Its row bore out its standing: the first was numbered 1, or both end rows were dated."""
+    in_series: bool = False
+    """Its row's name has a figure or a month that was not asked for, so a row like it may succeed it."""
     years: list[str] = field(default_factory=list)
     """Years in its names that were asked for, and so must not roll on."""
     cut: list[str] = field(default_factory=list)

@@ -69,6 +69,7 @@ def identity_of(
     rivals = [
         *_namesakes(candidate, locator, found, survey, learning),
         *_prices(candidate, locator, near.lines, survey),
+        *(rows.ends_of_series(candidate, locator.row, found) if locator.in_series else ()),
     ]
     # The page's own asterisk, as in "Deaths*", must not pass for text that is known to vary.
     aspects = {name: text.replace("*", "") for name, text in aspects.items()}

@@ -96,7 +96,12 @@ def _speaks_for(day: Candidate, figures: Sequence[Candidate], block: Span, surve
     is_another_items = (
         record and len(record.group.records) > 1 and any(record not in f.records for f in figures)
     )
-    if has(lead, "another_date") or survey.is_advert(line) or is_another_items:
+    is_table, first = all(figure.cell for figure in figures), survey.page_text.line_at(block[0])
+    # Boxes of tables, each under its own date, are a list too.
+    heads_the_table = is_table and 0 < first.index - line.index <= 2 and has(lead, "in_force", "updated")
+    # "Valid since" begins a rate, and "member since" does not.
+    is_about_another = has(lead, "another_date") or (has(lead, "since") and not has(lead, "in_force"))
+    if is_about_another or survey.is_advert(line) or (is_another_items and not heads_the_table):
         return False
     if survey.is_link(line) or (
         survey.is_aside(line) and not any(f.line and survey.is_aside(f.line) for f in figures)
@@ -111,12 +116,13 @@ def _speaks_for(day: Candidate, figures: Sequence[Candidate], block: Span, surve
     )
     if any(day.start > block[0] or other.text not in (figures[0].line or line).headings for other in between):
         return False
-    is_table = all(figure.cell for figure in figures)
     if has(lead, "in_force"):
         return len(line.text) <= 200 or any(figure.line is line for figure in figures)
     if len(line.text) > 120:
         return False
     is_caption = all(day.quote in f"{figure.section} {figure.column}" for figure in figures)
+    # The corner of a header may hold it. The first of a row or column of dates is only one of them.
+    is_caption = is_caption or (line is first and line.text == day.quote and dates_in(block, survey) == [day])
     is_named = is_table or all(has_true_label(figure, survey) for figure in figures)
     is_dated = has(lead, "updated") or (has(lead, "date") and len(lead.split()) == 1)
     return (is_table and is_caption) or (is_named and is_dated and _is_measured(figures))

@@ -109,10 +109,10 @@ def describe(
     if earlier and (earlier.row or earlier.standing):
         column = "*" if earlier.column == "*" else tried[0].column
         label = tried[0].label if earlier.label else ""
-        how = {name: getattr(earlier, name) for name in ("row", "standing", "anchored")}
+        how = {name: getattr(earlier, name) for name in ("row", "standing", "anchored", "in_series")}
         tried.insert(0, replace(tried[0], label=label, column=column, **how))
     if _label_is_enough(tried[0], candidate, request, found):
-        tried.insert(0, replace(tried[0], row=[], column=""))
+        tried.insert(0, replace(tried[0], row=[], column="", in_series=False))
     for locator in tried:
         matches = next(_matches(locator, found, survey), [])
         if (index := index_of(candidate, matches)) >= 0:
@@ -143,6 +143,7 @@ def _named(
         row=[name for name in row if name],
         standing=standing,
         anchored=rows.is_anchored(candidate, standing, survey),
+        in_series=not standing and rows.runs_on(row, request),
         years=sorted(set(YEAR.findall(request.text)) & set(YEAR.findall(_all_names(candidate)))),
     )
 

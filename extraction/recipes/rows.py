@@ -9,7 +9,7 @@ from extraction.candidates.row_order import ORDINALS, period
 from extraction.checks import Request
 from extraction.checks.measures import currencies_in, measures_in
 from extraction.markup.page_text import has_words
-from extraction.recipes.masking import YEAR, name_of, signature, stems
+from extraction.recipes.masking import DATE, YEAR, masked, name_of, signature, stems, timeless
 from extraction.recipes.survey import Survey
 from extraction.schema import Kind
 from extraction.tables.records import Record
@@ -98,6 +98,25 @@ def _is_asked(name: str, request: Request) -> bool:
 def _names_a_period(request: Request) -> bool:
     months = (word for word in plain_words(request.text) if len(word) > 3)
     return bool(YEAR.search(request.text) or find_dates(request.text) or any(map(month_number, months)))
+
+
+def runs_on(names: Sequence[str], request: Request) -> bool:
+    """Whether a row is named as "Week 41" is, by a request that does not say which week."""
+    turns = {word for name in names for word in name.split() if word.isdigit() or DATE in timeless(word)}
+    return bool(turns) and turns.isdisjoint(plain_words(request.text)) and not _names_a_period(request)
+
+
+def ends_of_series(candidate: Candidate, names: Sequence[str], found: Sequence[Candidate]) -> list[str]:
+    """The first and the last of the rows that are named like its own."""
+
+    def form(name: str) -> str:
+        return timeless(masked(signature(name)))
+
+    forms, groups = set(map(form, names)), {record.group for record in candidate.records[:1]}
+    column = (c for c in found if c.column == candidate.column and c.records and c.records[0].group in groups)
+    fellows = [name for c in column for name in row_names(c)]
+    ends = (next((name for name in way if form(name) in forms), "") for way in (fellows, fellows[::-1]))
+    return [name[:60] for name in dict.fromkeys(ends) if name]
 
 
 def _standing(

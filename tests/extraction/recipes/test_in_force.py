@@ -24,6 +24,9 @@ def job_on(body):
         (BOX.format("Tuesday, 5 January 2027"), "2027-01-05"),
         (RATES.replace("<table>", "<table><caption>Rates on 5 January 2027</caption>"), "2027-01-05"),
         (table("Date|USD", "2027-01-04|36.10", "2027-01-05|36.52"), "2027-01-05"),
+        (RATES.replace("Currency", "2027-01-05"), "2027-01-05"),
+        ("<p>Vigentes desde el 5 de enero de 2027</p>" + RATES, "2027-01-05"),
+        ("<p>Customer since 5 January 2027</p>" + RATES, None),
         (table("Date|USD", "2027-01-04|36.52", "2027-01-05|36.10"), None),
         ("<h1>Stool</h1><p>$36.52</p><p>Delivery by 5 January 2027</p>", None),
         ("<h1>Stool</h1><p>$36.52</p><p>5 January 2027: we open in Leeds</p>", None),
@@ -31,7 +34,20 @@ def job_on(body):
         (RATES + "<p>Valid until 5 January 2027</p>", None),
         (RATES + "<p>As of 4 January 2027</p><p>Effective 5 January 2027</p>", None),
     ],
-    ids=["box", "caption", "latest row", "older row", "delivery", "news", "another section", "an end", "two"],
+    ids=[
+        "box",
+        "caption",
+        "latest row",
+        "corner",
+        "valid since",
+        "since",
+        "older row",
+        "delivery",
+        "news",
+        "another section",
+        "an end",
+        "two",
+    ],
 )
 def test_the_date_is_taken_only_when_it_surely_dates_the_values(body, day):
     result = job_on(body).result

@@ -92,6 +92,16 @@ def test_what_changes_the_meaning_is_held(first, old, new, reason):
     assert reason in job_on(first).holds(first.replace(old, new))
 
 
+@pytest.mark.parametrize(("prompt", "status"), [("The level.", "unsure"), ("The level in week 41.", "ok")])
+def test_a_row_of_a_series_that_was_not_asked_for_does_not_outlive_its_successor(prompt, status):
+    def weeks(*more):
+        return table("Period|Level", "Week 39|4.05", "Week 40|4.15", "Week 41|4.25", *more)
+
+    job = job_on(weeks("Target|5.00"), prompt)
+    assert job.publishes(weeks("Target|5.00", "Floor|3.00"))
+    assert job.read(weeks("Week 42|4.35", "Target|5.00")).status == status
+
+
 def test_a_slide_show_is_no_choice():
     def showing(at):
         return FAR.format(f"<ul class=carousel>{CONTROLS['class inside'](at)}</ul>")
