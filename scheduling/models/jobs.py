@@ -196,8 +196,9 @@ class Site(models.Model):
     """What one origin has asked of us, which holds for every job that visits it."""
 
     origin = models.CharField(primary_key=True, max_length=300)
-    #: From Retry-After.
+    #: From Retry-After. Its length is kept too, in case the clock was ahead.
     quiet_until = models.DateTimeField(null=True)
+    quiet_seconds = models.FloatField(null=True)
     robots = models.TextField(blank=True)
     robots_at = models.DateTimeField(null=True)
 

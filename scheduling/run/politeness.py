@@ -23,7 +23,8 @@ def remember(origin: str, visit: Visit, now: datetime) -> None:
     if visit.robots is not None:
         told |= {"robots": printable(visit.robots), "robots_at": now}
     if visit.problem and visit.retry_after is not None:
-        told["quiet_until"] = now + retries.retry_after(visit.retry_after)
+        wait = retries.retry_after(visit.retry_after)
+        told |= {"quiet_until": now + wait, "quiet_seconds": wait.total_seconds()}
     if told:
         Site.objects.update_or_create(origin=origin, defaults=told)
 
@@ -34,4 +35,8 @@ def note_blocks(job: Job, blocks: int, pages: int, now: datetime) -> None:
         job.blocks, job.quiet_until = 0, None
     elif blocks >= min(BLOCKS_BORNE, len(job.spec.addresses)):
         job.blocks += 1
-        job.quiet_until = now + retries.backoff(job.spec.retry.blocked_seconds, job.blocks, job.name)
+        job.quiet_until = now + time_away(job)
+
+
+def time_away(job: Job) -> timedelta:
+    return retries.backoff(job.spec.retry.blocked_seconds, job.blocks, job.name)

@@ -2,8 +2,11 @@
 
 from datetime import date
 
-from scheduling import history
-from scheduling.run import ticks
+import pytest
+
+from scheduling import history, operations
+from scheduling.run import inline, ticks
+from scheduling.run.subprocesses import Visit
 from tests.scheduling.world import BLOCK, DOWN, at, showing
 
 
@@ -27,6 +30,35 @@ def test_a_back_off_that_was_set_ahead_of_the_clock_comes_back_with_it(world):
     assert len(world.visits) == 1
     world.tick("11:30")
     assert world.file() == {"usd": 1}
+
+
+@pytest.mark.parametrize(
+    ("visit", "too_soon", "in_time"),
+    [
+        (DOWN, "09:05", "09:10"),
+        (BLOCK, "09:30", "10:30"),
+        (Visit(problem="Too many requests.", retry_after=1200), "09:15", "09:25"),
+    ],
+    ids=["a retry", "a block page", "Retry-After"],
+)
+def test_a_wait_keeps_its_length_when_no_tick_saw_the_clock_ahead(world, visit, too_soon, in_time):
+    world.site = [visit, showing(usd="1")]
+    (run,) = ticks.tick(at("09:00")).queued
+    inline.finish(run, lambda: at("11:00"), world)
+    world.tick("09:01", too_soon)
+    assert len(world.visits) == 1
+    world.tick(in_time)
+    assert world.file() == {"usd": 1}
+
+
+def test_a_run_that_was_asked_for_while_the_clock_was_ahead_skips_no_real_day(world):
+    world.site = [showing(usd="100"), showing(usd="101")]
+    world.tick("08:00")
+    ahead = at("2026-10-07T10:00")
+    inline.finish(operations.run_now(world.job(), "ana", ahead), lambda: ahead, world)
+    assert world.states() == {"07 AM": "done"}
+    world.tick("08:01", "2026-10-07T09:00")
+    assert world.file() == {"usd": 101}
 
 
 def test_a_retry_that_was_due_stays_due(world):
