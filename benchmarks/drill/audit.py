@@ -18,46 +18,56 @@ from versus.core.models import RunStatus
 
 def audit(drill: Director) -> list[str]:
     missing = [] if drill.look_at_files(drill.jobs) else ["an output file is missing"]
-    return [*missing, *_occurrences(drill), *_questions(drill), *_leftovers(drill)]
+    days = [broken for day in range(drill.day + 1) for broken in audit_day(drill, day)]
+    return [*missing, *days, *_questions(drill), *_leftovers(drill)]
 
 
-def _occurrences(drill: Director) -> Iterator[str]:
-    done = Counter(Occurrence.objects.filter(state=Occurrence.State.DONE).values_list("job__name", flat=True))
+def audit_day(drill: Director, day: int) -> Iterator[str]:
+    date, eve = drill.date(day), drill.date(day - 1)
+    rows = {row.job.name: row for row in Occurrence.objects.filter(day=date).select_related("job")}
     published = defaultdict(list)
-    readings = Reading.objects.filter(state=Reading.State.PUBLISHED)
-    for job, url, text in readings.values_list("job__name", "target__name", "data_json"):
-        published[job, url].append(simplejson.loads(text, use_decimal=True))
+    readings = Reading.objects.filter(state=Reading.State.PUBLISHED, day__in=[eve, date])
+    for job, on, url, text in readings.values_list("job__name", "day", "target__name", "data_json"):
+        published[job, on, url].append(simplejson.loads(text, use_decimal=True))
     for job, urls in drill.urls.items():
-        if done[job] != 1:
-            yield f"{job} is done {done[job]} times"
-        visits = sum(len(drill.shown[job, url]) for url in urls)
-        if visits > len(urls) + drill.harmed[job]:
-            yield f"{job} made {visits} visits to {len(urls)} URLs, with {drill.harmed[job]} faults"
+        occasion, name = (job, day), f"{job} on day {day}"
+        if not (row := rows.get(job)):
+            yield f"{name} is not recorded"
+        elif row.state != Occurrence.State.DONE:
+            yield f"{name} is {row.state}, with its next attempt at {row.next_attempt_at}. {row.reason}"
+        visits = sum(len(drill.shown[occasion, url]) for url in urls)
+        if visits > len(urls) + drill.harmed[occasion]:
+            yield f"{name} made {visits} visits to {len(urls)} URLs, with {drill.harmed[occasion]} faults"
+        new = {url: published[job, date, url] for url in urls}
         for url in urls:
-            shown = [Decimal(rate.replace(",", ".")) for rate in drill.shown[job, url]]
-            if [data["usd"] in shown for data in published[job, url]] != [True]:
-                yield f"{job} {url} published {published[job, url]}, and was shown {shown}"
-            told = [simplejson.loads(body, use_decimal=True) for body in drill.webhooks[job, url].values()]
-            if [message["data"] for message in told] != published[job, url]:
-                yield f"{job} {url} published {published[job, url]}, and its webhooks were {told}"
-        yield from _file(job, drill.contents[job], {url: published[job, url] for url in urls})
+            shown = [Decimal(rate.replace(",", ".")) for rate in drill.shown[occasion, url]]
+            if [data["usd"] in shown for data in new[url]] != [True]:
+                yield f"{name} {url} published {new[url]}, and was shown {shown}"
+            bodies = drill.webhooks[occasion, url].values()
+            told = [simplejson.loads(body, use_decimal=True)["data"] for body in bodies]
+            if told != new[url]:
+                yield f"{name} {url} published {new[url]}, and its webhooks were {told}"
+        old = {url: published[job, eve, url] for url in urls}
+        yield from _file(name, drill.contents[occasion], old, new)
 
 
-def _file(job: str, contents: set[bytes], published: dict[str, list[Any]]) -> Iterator[str]:
-    """A file of several URLs may for a time lack some, but never holds what was not published."""
-    fullest = 0
+def _file(
+    name: str, contents: set[bytes], old: dict[str, list[Any]], new: dict[str, list[Any]]
+) -> Iterator[str]:
+    """A file of several URLs may for a time lag on some, but never holds what was not published."""
+    up_to_date = False
     for content in contents:
         try:
             data = simplejson.loads(content, use_decimal=True)
         except ValueError:
-            yield f"the file of {job} was not whole: {content!r}"
+            yield f"the file of {name} was not whole: {content!r}"
             continue
-        by_url = {"": data} if "" in published else data
-        fullest = max(fullest, len(by_url))
-        if any([values] != published.get(url) for url, values in by_url.items()):
-            yield f"the file of {job} held {data}, which is not its published reading"
-    if fullest != len(published):
-        yield f"the file of {job} never held all of its URLs"
+        held = {url: [values] for url, values in ({"": data} if "" in new else data).items()}
+        up_to_date |= held == new
+        if any(values not in (old.get(url), new.get(url)) for url, values in held.items()):
+            yield f"the file of {name} held {data}, which is not its published reading"
+    if not up_to_date:
+        yield f"the file of {name} never held all of that day's readings"
 
 
 def _questions(drill: Director) -> Iterator[str]:

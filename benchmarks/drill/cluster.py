@@ -11,16 +11,17 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 import psutil
 
 from benchmarks.drill.faults import Fault
 from tests.support.services import Server
+from versus.core.config import config
 from versus.core.files import write_atomically
 from versus.core.processes.warden import die_with_parent
 
-LEASE_SECONDS = 6
 _OUTAGE_SECONDS = 3
 #: More than the scheduler takes for the difference between two machines.
 _CLOCK_SECONDS = 10 * 60
@@ -42,7 +43,6 @@ class Cluster:
         self._outage = threading.Lock()
         self._mending: list[threading.Thread] = []
         self.outputs, self._clock = folder / "outputs", folder / "clock"
-        self._clock.write_text("0")
 
     def revive(self) -> None:
         """What an init system would do."""
@@ -63,6 +63,9 @@ class Cluster:
                     preexec_fn=lambda: die_with_parent(signal.SIGKILL),
                 )
 
+    def set_clock(self, moment: datetime) -> None:
+        write_atomically(self._clock, str(round(moment.timestamp() - time.time())))
+
     def strike(self, fault: Fault, worker: int, job: str, chance: random.Random) -> None:
         """Returns once the fault is in place. Whatever can be undone is, a little later."""
         match fault:
@@ -82,7 +85,8 @@ class Cluster:
                 self.receiver_down_until = time.monotonic() + 2 * _OUTAGE_SECONDS
             case Fault.BLOCK_OUTPUT:
                 # A folder in its place, since root can write to one that is read-only.
-                (path := self.outputs / f"{job}.json").mkdir(parents=True)
+                (path := self.outputs / f"{job}.json").unlink(missing_ok=True)
+                path.mkdir(parents=True)
                 self._later(_OUTAGE_SECONDS, path.rmdir)
             case Fault.DELETE_OUTPUTS:
                 for path in sorted(self.outputs.glob("job*[0-9].json"))[:5]:
@@ -90,7 +94,7 @@ class Cluster:
                         path.unlink()
             case Fault.FREEZE:
                 _signal(worker, signal.SIGSTOP)
-                self._later(LEASE_SECONDS + 4, lambda: _signal(worker, signal.SIGCONT))
+                self._later(config().lease_seconds + 4, lambda: _signal(worker, signal.SIGCONT))
             case Fault.STOP_DATABASE | Fault.STOP_BROKER:
                 server = self._database if fault is Fault.STOP_DATABASE else self._broker
                 assert server
@@ -111,7 +115,8 @@ class Cluster:
 
     def memory(self) -> float:
         """Megabytes that the beats and workers hold as their own, children apart."""
-        return sum(psutil.Process(p.pid).memory_full_info().uss for p in self.processes.values()) / 2**20
+        living = [process for process in self.processes.values() if process.poll() is None]
+        return sum(psutil.Process(process.pid).memory_full_info().uss for process in living) / 2**20
 
     def stop(self) -> None:
         for thread in self._mending:

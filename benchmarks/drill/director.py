@@ -5,7 +5,9 @@ import json
 import random
 import time
 from collections import Counter, defaultdict
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta
+from itertools import product
 from typing import Any
 
 from django.db import Error as DatabaseFault
@@ -18,47 +20,61 @@ from questions.models import Question
 from scheduling.models import JobRun, Occurrence
 from spiders import catalog, runs
 from spiders.models import SpiderRun
-from tests.scheduling.bank import PROMPT, SCHEMA, bank_page, learn_recipe
+from tests.scheduling.bank import NUMBER, teach
 from tests.support.site import Reply, Site
 from versus.core.config import config
 from versus.core.processes import dispatch
 
 #: More than a batch, so that a crawl that is struck has stored some of its questions.
 PER_PAGE = 700
+_PAGE = """<!doctype html><html lang="es"><title>Banco del Río</title><h1>Tipo de cambio oficial</h1>
+<table><tr><th>Moneda</th><th>Tasa</th></tr>
+<tr><td>USD</td><td>{}</td></tr><tr><td>EUR</td><td>117,25</td></tr></table></html>"""
+_PROMPT, _SCHEMA = "Las tasas del dólar y del euro", {"properties": {"usd": NUMBER, "eur": NUMBER}}
 _STALLED_SECONDS = 180
+_NOON = timedelta(hours=12)
 _REDELIVERIES = 40  # A second apart, within the visit's time limit.
 #: Faults that may cost every worker its attempt. A worker frozen in a transaction locks all of SQLite.
 _WIDE = (Fault.STOP_DATABASE, Fault.FULL_DISK)
 #: Faults that may cost their own job a visit. Any other must cost none.
 _HARMFUL = (Fault.KILL_CHILD, Fault.KILL_WORKER, Fault.FREEZE)
 
+#: A job, and the number of the day.
+Occasion = tuple[str, int]
+
 
 class Director:
-    def __init__(self, cluster: Cluster, site: Site, jobs: int, crawls: int, seed: int, harm: bool) -> None:
-        self.cluster, self.crawls = cluster, crawls
+    def __init__(
+        self, cluster: Cluster, site: Site, jobs: int, days: int, crawls: int, seed: int, harm: bool
+    ) -> None:
+        self.cluster, self.days, self.crawls = cluster, days, crawls
         self.jobs = [f"job{number}" for number in range(jobs)]
-        #: The names of each job's URLs. Every fifth has several.
-        self.urls = {job: ["a", "b", "c"] if n % 5 == 4 else [""] for n, job in enumerate(self.jobs)}
+        #: The names of each job's URLs. Every twentieth has several.
+        self.urls = {job: ["a", "b", "c"] if n % 20 == 4 else [""] for n, job in enumerate(self.jobs)}
         self.outputs = cluster.outputs
+        self.day, self._first_day = 0, datetime.now(UTC).date()
         self._site, self._chance = site, random.Random(seed)
         services = connection.vendor == "postgresql"
-        for_jobs = faults.for_jobs(jobs if harm else 0, services, self._chance)
+        # Only the first half is struck, so that the second shows whether memory stays flat.
+        occasions = list(product(self.jobs, range((days + 1) // 2)))
+        for_jobs = faults.for_jobs(len(occasions) if harm else 0, services, self._chance)
         for_crawls = faults.for_crawls((crawls + 1) // 2 if harm else 0, services, self._chance)
-        #: What has yet to strike, by job or by the number of the crawl.
-        self.planned: dict[str | int, tuple[Fault, Step | int]] = {
-            **dict(zip(self._chance.sample(self.jobs, len(for_jobs)), for_jobs, strict=True)),
-            **dict(zip(self._chance.sample(range(crawls), len(for_crawls)), for_crawls, strict=True)),
+        #: What has yet to strike, by occurrence or by the number of the crawl.
+        self.planned: dict[Occasion | int, tuple[Fault, Step | int]] = {
+            **dict(zip(self._chance.sample(occasions, len(for_jobs)), for_jobs, strict=True)),
+            **dict(enumerate(for_crawls)),
         }
         self.struck: Counter[Fault] = Counter()
-        #: By job and URL, the rate that each visit was shown.
-        self.shown: dict[tuple[str, str], list[str]] = defaultdict(list)
-        #: By job: the faults that met it, and all that its file held.
-        self.harmed: Counter[str] = Counter()
-        self.contents: dict[str, set[bytes]] = defaultdict(set)
-        #: By job and URL, the body of each webhook by its id. One may come twice, with the same id.
-        self.webhooks: dict[tuple[str, str], dict[str, bytes]] = defaultdict(dict)
+        #: By occurrence and URL, the rate that each visit was shown.
+        self.shown: dict[tuple[Occasion, str], list[str]] = defaultdict(list)
+        #: By occurrence: the faults that met it, and all that its file held.
+        self.harmed: Counter[Occasion] = Counter()
+        self.contents: dict[Occasion, set[bytes]] = defaultdict(set)
+        #: By occurrence and URL, the body of each webhook by its id. One may come twice, with the same id.
+        self.webhooks: dict[tuple[Occasion, str], dict[str, bytes]] = defaultdict(dict)
         #: The most questions ever seen committed, by run.
         self.committed: Counter[Any] = Counter()
+        #: At the end of each day.
         self.memory: list[float] = []
         self._at_work: dict[int, str] = {}
         self._worker_of: dict[str, int] = {}
@@ -73,16 +89,18 @@ class Director:
             "/questions": self._questions,
         }
 
+    def date(self, day: int) -> date:
+        return self._first_day + timedelta(days=day)
+
     def write_schedule(self) -> None:
-        recipe = self.cluster.folder / "recipe.json"
-        recipe.write_text(json.dumps(learn_recipe()))
-        start, end = (f"{datetime.now(UTC) + timedelta(hours=hours):%H:%M}" for hours in (-4, 4))
+        recipe, rate = self.cluster.folder / "recipe.json", _rate(0, 0, 0)
+        recipe.write_text(json.dumps(teach(_PAGE.format(rate), _PROMPT, _SCHEMA, usd=rate, eur="117,25")))
         common = {
             "timezone": "UTC",
             "days": "Mon-Sun",
-            "windows": [{"name": "W", "start": start, "end": end}],
-            "extract_prompt": PROMPT,
-            "schema": SCHEMA,
+            "windows": [{"name": "W", "start": "06:00", "end": "18:00"}],
+            "extract_prompt": _PROMPT,
+            "schema": _SCHEMA,
             "recipe": str(recipe),
             "browser": False,
             "webhook": self._site.url("/webhook"),
@@ -100,38 +118,50 @@ class Director:
             jobs.append(common | own | ({"url": url} if "" in urls else {"urls": urls}))
         config().schedule.write_text(json.dumps({"jobs": jobs}))
 
-    def run(self) -> None:
-        """Until all the work is over, or none of it has advanced for a long time."""
-        total = len(self.jobs) + self.crawls + sum(map(len, self.urls.values()))
+    def run(self) -> Iterator[None]:
+        """Set the clock to noon of each day in turn. Yields after each, and ends if one is left undone."""
+        for day in range(self.days):
+            self.day = day
+            self.cluster.set_clock(datetime.combine(self.date(day), datetime.min.time(), UTC) + _NOON)
+            if not self._see_day_out():
+                return
+            self.memory.append(self.cluster.memory())
+            yield
+
+    def _see_day_out(self) -> bool:
+        """False if none of its work has advanced for a long time."""
+        total = (self.day + 1) * (len(self.jobs) + sum(map(len, self.urls.values())))
         done, advanced = 0, time.monotonic()
         while time.monotonic() - advanced < _STALLED_SECONDS:
             self.cluster.revive()
+            self._site.requests.clear()
             self.look_at_files(list(self._at_work.values()))
             if not self._harm and any(len(visits) > 1 for visits in list(self.shown.values())):
-                return  # With no fault to excuse a second visit, the drill has already failed.
+                return False  # With no fault to excuse a second visit, the drill has already failed.
             try:
                 ended = Occurrence.objects.exclude(state=Occurrence.State.PENDING).count()
                 self._crawl_in_step(ended)
-                ended += SpiderRun.objects.exclude(finished_at=None).count()
+                crawled = SpiderRun.objects.exclude(finished_at=None).count()
                 idle = not JobRun.objects.active().exists() and self.cluster.is_whole
                 ended += len(self.webhooks)
             except DatabaseFault:
                 connection.close()
             else:
-                if ended > done:
-                    done, advanced = ended, time.monotonic()
-                    if not self.struck:
-                        self.memory.append(self.cluster.memory())
-                if idle and ended == total and self.look_at_files(self.jobs):
-                    return
+                if ended + crawled > done:
+                    done, advanced = ended + crawled, time.monotonic()
+                crawls_wait = self.day + 1 == self.days and crawled < self.crawls
+                if idle and ended == total and not crawls_wait and self.look_at_files(self.jobs):
+                    return True
             time.sleep(0.2)
+        return False
 
     def look_at_files(self, jobs: list[str]) -> bool:
         """Whether each is there."""
         found = 0
         for job in jobs:
             with contextlib.suppress(FileNotFoundError, IsADirectoryError):
-                self.contents[job].add((self.outputs / f"{job}.json").read_bytes())
+                content = (self.outputs / f"{job}.json").read_bytes()
+                self.contents[job, self.day].add(content)
                 found += 1
         return found == len(jobs)
 
@@ -142,16 +172,19 @@ class Director:
             self.committed[running.pk] = max(self.committed[running.pk], stored)
             return
         number = SpiderRun.objects.count()
-        if number < self.crawls and number <= self.crawls * occurrences_ended / len(self.jobs):
+        if number < self.crawls and number <= self.crawls * occurrences_ended / len(self.jobs) / self.days:
             self._crawl = number
             runs.start(catalog.find("drill"), by="the drill")
 
     def _step(self, request: Any) -> str:
+        """Answers whether the attempt is to halt at its later steps too."""
         report = json.loads(request.body)
-        self._at_work[report["pid"]], self._worker_of[report["job"]] = report["job"], report["pid"]
-        self.look_at_files([report["job"]])
-        self._reached(report["job"], Step(report["step"]), report["pid"])
-        return ""
+        job, worker = report["job"], report["pid"]
+        self._at_work[worker], self._worker_of[job] = job, worker
+        self.look_at_files([job])
+        watched = (job, self.day) in self.planned or self.harmed[job, self.day] > 0
+        self._reached((job, self.day), Step(report["step"]), worker)
+        return json.dumps(watched)
 
     def _handled(self, request: Any) -> str:
         self._handled_from = max(self._handled_from, json.loads(request.body)["began"])
@@ -168,17 +201,17 @@ class Director:
 
     def _rates(self, request: Any) -> str:
         job, url = request.path.partition("?")[2].split(".")
-        # New for each URL and visit, so that a file shows whose it is.
-        rate = f"10{self.urls[job].index(url)},{10 + len(self.shown[job, url])}"
-        self.shown[job, url].append(rate)
-        self._reached(job, Step.DURING_VISIT, self._worker_of[job])
-        return bank_page(usd=rate)
+        shown = self.shown[(job, self.day), url]
+        shown.append(rate := _rate(self.urls[job].index(url), self.day, len(shown)))
+        self._reached((job, self.day), Step.DURING_VISIT, self._worker_of[job])
+        return _PAGE.format(rate)
 
     def _webhook(self, request: Any) -> Reply:
         if time.monotonic() < self.cluster.receiver_down_until:
             return Reply(status=503)
         message = json.loads(request.body)
-        self.webhooks[message["job"], message["urlName"] or ""][request.headers["webhook-id"]] = request.body
+        occasion = message["job"], (date.fromisoformat(message["inForceOn"]) - self._first_day).days
+        self.webhooks[occasion, message["urlName"] or ""][request.headers["webhook-id"]] = request.body
         return Reply()
 
     def _questions(self, request: Any) -> str:
@@ -192,7 +225,7 @@ class Director:
         items = [_item(number) for number in range(first, first + PER_PAGE)]
         return json.dumps({"items": items, "next": f"/questions?{page + 1}" if page + 1 < PAGES else None})
 
-    def _reached(self, work: str | int, step: Step | int, worker: int) -> None:
+    def _reached(self, work: Occasion | int, step: Step | int, worker: int) -> None:
         fault, chosen = self.planned.get(work, (None, None))
         if fault is None or chosen != step:
             return
@@ -201,12 +234,17 @@ class Director:
         if fault is Fault.REDELIVER:
             self._redeliver()
         else:
-            self.cluster.strike(fault, worker, str(work), self._chance)
+            self.cluster.strike(fault, worker, work[0] if isinstance(work, tuple) else "", self._chance)
         if fault in _WIDE or (fault is Fault.FREEZE and connection.vendor == "sqlite"):
             alive = {process.pid for process in self.cluster.processes.values()}
-            self.harmed.update(job for pid, job in list(self._at_work.items()) if pid in alive)
-        elif fault in _HARMFUL and isinstance(work, str):
+            self.harmed.update((job, self.day) for pid, job in list(self._at_work.items()) if pid in alive)
+        elif fault in _HARMFUL and isinstance(work, tuple):
             self.harmed[work] += 1
+
+
+def _rate(url: int, day: int, visit: int) -> str:
+    """New for each, so that a file shows whose it is."""
+    return f"10{url},{day:03}{10 + visit}"
 
 
 def _item(number: int) -> dict[str, Any]:

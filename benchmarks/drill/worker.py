@@ -1,6 +1,6 @@
 """The real Celery application, with the changes that the drill needs.
 
-It halts at each step of an attempt until the drill lets it go on, which is how a fault lands on an exact
+It halts at the steps of an attempt until the drill lets it go on, which is how a fault lands on an exact
 step. It sends every message twice. Its clock is where the drill sets it, and it retries webhooks sooner.
 And on request it leaves the claim out, to show that the drill can fail.
 """
@@ -40,9 +40,11 @@ _task_began = 0.0
 
 
 def _halt(step: Step | None) -> None:
+    global _attempt
     if step and _attempt and threading.current_thread() is threading.main_thread():
         report = {"step": step, "job": _attempt.job.name, "pid": os.getpid()}
-        _drill.post("/step", json=report)
+        if not _drill.post("/step", json=report).json():
+            _attempt = None
 
 
 @signals.task_prerun.connect

@@ -21,8 +21,6 @@ def drill(pytestconfig, *args):
 @pytest.mark.parametrize(("where", "kinds"), [([], 15), (["--embedded"], 13)], ids=["services", "embedded"])
 def test_every_kind_of_fault_is_survived(where, kinds, pytestconfig):
     report = drill(pytestconfig, *where, "--occurrences", str(kinds), "--crawls", "2")
-    if where and sum("is done 0 times" in broken for broken in report["broken"]) == 1:
-        pytest.xfail(f"on SQLite a job is sometimes left undone, for no known cause: {report['broken']}")
     assert report["broken"] == []
     assert len(report["faults"]) >= kinds - 1  # One fault may bar the step at which another waits.
 
