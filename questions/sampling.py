@@ -17,6 +17,7 @@ from questions import storage
 
 WINDOW = 1024
 
+_PLAIN_WALKS = 4
 _FIRST_ID = "0" * 32
 _SEEN = "EXISTS (SELECT 1 FROM question_servings s WHERE s.audience = %s AND s.question_id = q.id)"
 # A row for each option. `{}` is one more column.
@@ -60,11 +61,12 @@ def draw(
         (f"q.difficulty IN ({storage.marks(difficulty)})", difficulty),
     ]
     # The other conditions cost a look-up at each step of the walk, and most draws meet them anyway.
-    if not (rows := _walk(indexed, unseen_by)):
-        return None
-    card = _card(rows)
-    if not rows[0][-1] and card.pk not in besides and card.subjects.isdisjoint(not_about):
-        return card
+    for _ in range(_PLAIN_WALKS):
+        if not (rows := _walk(indexed, unseen_by)):
+            return None
+        card = _card(rows)
+        if not rows[0][-1] and card.pk not in besides and card.subjects.isdisjoint(not_about):
+            return card
     keys = storage.marks(not_about)
     others: list[Condition] = [
         (f"NOT {_SEEN}", [unseen_by] if unseen_by else []),

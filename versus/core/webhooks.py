@@ -1,8 +1,10 @@
 """Messages for programs: kept in the alerts' outbox, posted in order, and signed as Standard Webhooks are."""
 
 import base64
+import functools
 import hmac
 import logging
+import ssl
 import time
 import uuid
 from datetime import timedelta
@@ -90,11 +92,19 @@ def _send(message: Alert) -> tuple[bool, str]:
     try:
         # The reply's body is never read, and a redirect never followed.
         with httpx.stream(
-            "POST", message.url, content=body, headers=headers, timeout=TIMEOUT_SECONDS
+            "POST", message.url, content=body, headers=headers, timeout=TIMEOUT_SECONDS, verify=_trusted()
         ) as reply:
             return reply.is_success, f"HTTP {reply.status_code}"
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         return False, type(error).__name__  # Its text may quote the address.
+
+
+@functools.cache
+def _trusted() -> ssl.SSLContext:
+    """Loading the roots costs more than the rest of a delivery."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 def _key(url: str) -> bytes:

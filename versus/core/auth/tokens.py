@@ -1,9 +1,11 @@
 """JSON Web Tokens that end with a logout, a new password or a deactivated user."""
 
+import copy
 import functools
 from typing import Any
 from uuid import UUID
 
+from django.db import connection
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from rest_framework.exceptions import AuthenticationFailed
@@ -15,6 +17,8 @@ from rest_framework_simplejwt.tokens import RefreshToken, Token
 from versus.core.models import User
 
 _STAMP_CLAIM = "stamp"
+_FIELDS = User._meta.concrete_fields
+_ROW = f"SELECT {', '.join(str(field.column) for field in _FIELDS)} FROM users WHERE id = %s"
 
 
 def _stamp(user: User) -> str:
@@ -43,6 +47,16 @@ def _verified(raw_token: bytes) -> Token:
     return JWTAuthentication().get_validated_token(raw_token)
 
 
+@functools.lru_cache(maxsize=4096)
+def _from_row(row: tuple[Any, ...]) -> tuple[User, str]:
+    """The user and its stamp, which cost more than the query. Any change to the user makes another row."""
+    compiler = User.objects.all().query.get_compiler(connection=connection)
+    converters = compiler.get_converters([field.cached_col for field in _FIELDS])
+    (values,) = compiler.apply_converters([row], converters)
+    user = User.from_db(connection.alias, [field.attname for field in _FIELDS], values)
+    return user, _stamp(user)
+
+
 class BearerAuthentication(JWTAuthentication):
     def get_validated_token(self, raw_token: bytes) -> Token:
         token = _verified(raw_token)
@@ -53,11 +67,13 @@ class BearerAuthentication(JWTAuthentication):
         return token
 
     def get_user(self, validated_token: Token) -> Any:
-        # Read each time, so that a revocation holds at once. A queryset would cost more than the query.
-        key = UUID(validated_token[api_settings.USER_ID_CLAIM]).hex
-        user = next(iter(User.objects.raw("SELECT * FROM users WHERE id = %s", [key])), None)
+        # Read each time, so that a revocation holds at once.
+        with connection.cursor() as cursor:
+            cursor.execute(_ROW, [UUID(validated_token[api_settings.USER_ID_CLAIM]).hex])
+            row = cursor.fetchone()
+        user, stamp = _from_row(row) if row else (None, "")
         if user is None or not user.is_active:
             raise AuthenticationFailed("The user is gone, or was deactivated.")
-        if not constant_time_compare(validated_token.get(_STAMP_CLAIM, ""), _stamp(user)):
+        if not constant_time_compare(validated_token.get(_STAMP_CLAIM, ""), stamp):
             raise AuthenticationFailed("The token was revoked; log in again.")
-        return user
+        return copy.copy(user)
