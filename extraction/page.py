@@ -54,6 +54,8 @@ class FetchOptions:
     """The browser's executable; found by itself when unset."""
     other_hosts: bool = True
     """Whether the page may load from, or redirect to, any host but its own."""
+    link_local: bool = True
+    """Whether the URL itself, or the proxy, may be at a link-local or cloud metadata address."""
     locale: str | None = None
     """The one that the page will be read in. With none, the browser takes the page's own language."""
     timezone: str | None = None
@@ -96,6 +98,8 @@ class Page:
     challenge: str = ""
     """The header by which a firewall marked this reply as its test."""
 
+    next_url: str = field(default="", repr=False, compare=False)
+    """A file's next page, by the reply's Link header."""
     incomplete: str = ""
     """Why a list on it may be cut short, as a clause; empty if nothing says so."""
     pages: int = 1

@@ -4,7 +4,9 @@ import re
 
 from lxml.html import HtmlElement
 
+from extraction.formats.document import FILE
 from extraction.markup.page_text import PageText
+from extraction.markup.paging import next_in_file
 from extraction.tables.records import RecordGroup
 from extraction.text.page_words import entries
 from extraction.text.strings import plain_words
@@ -26,6 +28,8 @@ _ABOVE, _BELOW, _PAGER = 200, 200, 80
 
 def more_pages(group: RecordGroup, page_text: PageText) -> str | None:
     """The page's own words that show that the list goes on elsewhere, or None."""
+    if page_text.root.get(FILE) and next_in_file(page_text.root):
+        return "the file names a next page: raise max_pages"
     (start, end), text = group.span, page_text.text
     for near in (text[max(0, start - _ABOVE) : start], text[end : end + _BELOW]):
         if (page := _PAGE.search(near)) and _number(page["all"]) > 1:

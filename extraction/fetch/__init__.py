@@ -88,7 +88,7 @@ def _load_url(url: str, options: FetchOptions, browser: bool) -> Page:
         if link := pager.next and pager.next.url:  # A file's next page, which needs no browser.
             _plainly(url, replace(options, cookies=cookies), lambda client: _follow(client, link, pager))
     elif options.max_pages == 1:
-        return _plainly(url, options, lambda client: _single(client, url, options.etag))
+        return _plainly(url, options, lambda client: _single(client, url, options))
     else:
         pager = Pager(options)
         cookies = _plainly(url, options, lambda client: _follow(client, url, pager))
@@ -99,10 +99,13 @@ def _without_login(url: str) -> str:
     return re.sub(r"^(\w+://)[^/]*@", r"\1", url)
 
 
-async def _single(client: Client, url: str, etag: str) -> Page:
-    reply = await client.get(url, etag)
+async def _single(client: Client, url: str, options: FetchOptions) -> Page:
+    from extraction.fetch.paging import Pager
+
+    reply, pager = await client.get(url, options.etag), Pager(options)
+    pager.add(reply.to_page())
     return replace(
-        reply.to_page(),
+        pager.result(),
         requested_url=_without_login(url),
         cookies=tuple(client.cookies),
         etag=reply.etag if reply.url == url else "",

@@ -64,6 +64,15 @@ class ForbiddenAddressError(Exception):
     """A page led to an address that it may not reach."""
 
 
+def ordinary(host: str, addresses: list[str]) -> list[str]:
+    """For what is named by people with no account on this machine: its metadata service holds its keys."""
+    if any(zone_of(address) is Zone.RESERVED for address in addresses):
+        raise ForbiddenAddressError(
+            f"{host} is a link-local or cloud metadata address, which no job may reach."
+        )
+    return addresses
+
+
 class Boundary:
     """The rule for one visit or crawl, which starts at the operator's own URLs.
 

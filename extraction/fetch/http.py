@@ -67,6 +67,11 @@ class Reply:
     def to_page(self) -> Page:
         url = str(httpx.URL(self.url).copy_with(userinfo=b""))
         page = Page.from_bytes(self.content, self.kind, url, self.headers.get("content-type", ""))
+        if page.content_type != formats.HTML:
+            link = httpx.Response(200, headers={"link": self.headers.get("link", "").encode()}).links.get(
+                "next"
+            )
+            page = replace(page, next_url=link["url"] if link else "")
         return replace(page, status=self.status, retry_after=self.retry_after, challenge=self.challenge)
 
 

@@ -39,7 +39,9 @@ class Pager:
     def result(self) -> Page:
         assert self._first
         page, incomplete = self._first, self._incomplete
-        if self.next:
+        if self._options.max_pages == 1 and page.next_url:
+            incomplete = "the list goes on past max_pages, 1"
+        elif self.next:
             incomplete = f"the control that leads to page {self._count + 1} could not be followed"
         if self._rows and self._count > 1:
             page = replace(page, html=self._rows.html())
@@ -54,7 +56,7 @@ class Pager:
             self._first, self._rows, self._incomplete, self._count = page, None, "", 1
             return None
         self._incomplete = self._incomplete or page.incomplete
-        link = next_link(root, page.url or "")
+        link = next_link(root, page.url or "", page.next_url)
         if self._rows is None:
             self._rows = JoinedRows(root)
         elif (added := self._rows.add(root)) is None:

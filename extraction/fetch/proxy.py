@@ -19,8 +19,8 @@ from typing import TypeVar
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from extraction.fetch import socks
-from extraction.fetch.address_policy import Boundary, ForbiddenAddressError, Zone, zone_of
+from extraction.fetch import address_policy, socks
+from extraction.fetch.address_policy import Boundary, ForbiddenAddressError, Zone, ordinary, zone_of
 from extraction.fetch.options import check_proxy
 from extraction.page import MAX_PAGE_BYTES, FetchError, FetchOptions
 
@@ -57,6 +57,7 @@ class Gateway:
         self.url, self.address = url, ""
         self._boundary = Boundary(url, other_hosts=options.other_hosts)
         self._proxy = _parse_proxy(options.proxy) if options.proxy else None
+        self._link_local = options.link_local
         self._failures: dict[tuple[str, int], str] = {}
         self._open: dict[asyncio.Task[None], tuple[str, int] | None] = {}
         self._abandoned: set[tuple[str, int]] = set()
@@ -124,19 +125,12 @@ class Gateway:
     async def _connect(self, url: str) -> tuple[_Stream, SplitResult | None]:
         host, port = endpoint_of(url)
         addresses = await asyncio.wrap_future(in_background(lambda: self._boundary.admit(url)))
+        if not self._link_local:
+            ordinary(host, addresses)
         if proxy := self._proxy or _ambient_proxy(url, addresses):
             is_socks = proxy.scheme.startswith("socks")
-            proxy_host, proxy_port = (
-                proxy.hostname,
-                proxy.port or (1080 if is_socks else endpoint_of(proxy.geturl())[1]),
-            )
-            try:
-                stream = await asyncio.open_connection(
-                    proxy_host, proxy_port, ssl=proxy.scheme == "https" or None
-                )
-            except OSError as error:
-                where = f"{proxy_host}:{proxy_port}"
-                raise FetchError(f"Cannot connect to the proxy at {where}: {_cause(error)}.") from None
+            proxy_port = proxy.port or (1080 if is_socks else endpoint_of(proxy.geturl())[1])
+            stream = await self._dial_proxy(proxy, proxy_port)
             if not is_socks:
                 return stream, proxy
             # With socks5h the proxy looks the name up.
@@ -149,14 +143,16 @@ class Gateway:
                 stream[1].close()
                 raise
             return stream, None
-        cause = "its name has no address"
-        for address in addresses:
-            try:
-                async with asyncio.timeout(None if address == addresses[-1] else _NEXT_ADDRESS_SECONDS):
-                    return await asyncio.open_connection(address, port), None
-            except OSError as error:
-                cause = _cause(error)
-        raise FetchError(f"Cannot connect to {host}:{port}: {cause}.")
+        return await _dial(addresses, port, f"{host}:{port}"), None
+
+    async def _dial_proxy(self, proxy: SplitResult, port: int) -> _Stream:
+        host = proxy.hostname or ""
+        addresses = await asyncio.wrap_future(in_background(lambda: address_policy.resolve(host)))
+        if proxy is self._proxy and not self._link_local:
+            ordinary(host, addresses)
+        return await _dial(
+            addresses, port, f"the proxy at {host}:{port}", host if proxy.scheme == "https" else None
+        )
 
     async def _relay(self, near: _Stream, far: _Stream, plain_http: bool) -> None:
         sending = asyncio.create_task(self._copy(near[0], far[1]))
@@ -177,6 +173,19 @@ class Gateway:
                 self._bytes_left -= len(data)
                 writer.write(data)
                 await writer.drain()
+
+
+async def _dial(addresses: list[str], port: int, what: str, tls_name: str | None = None) -> _Stream:
+    cause = "its name has no address"
+    for address in addresses:
+        try:
+            async with asyncio.timeout(None if address == addresses[-1] else _NEXT_ADDRESS_SECONDS):
+                return await asyncio.open_connection(
+                    address, port, ssl=bool(tls_name) or None, server_hostname=tls_name
+                )
+        except OSError as error:
+            cause = _cause(error)
+    raise FetchError(f"Cannot connect to {what}: {cause}.")
 
 
 async def _read_head(reader: asyncio.StreamReader) -> list[bytes]:

@@ -10,7 +10,7 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
-from extraction.formats.document import FILE
+from extraction.formats.document import FILE, ROW_PAGE
 from extraction.markup.layout import lay_out, visible_text
 from extraction.markup.visibility import is_visible
 from extraction.text.strings import unaccented
@@ -21,6 +21,7 @@ _NEXT = re.compile(
     r"|suivante?|weiter|nachste|successiv[ao]|avanti|volgende|nastepna|nasta|sonraki|следующая|далее|下一页|次へ)"
     rf"(?: (?:{_PAGE}|results|posts|entries|\d+))?"
 )
+_NEXT_MEMBER = re.compile(r"(?i)(?:\S+\.)? ?next(?: (?:page|url|link))*")
 _ARROWS = ("›", ">", "→", "❯", "»")
 _SLIDES = re.compile(r"carousel|slid|swiper|slick|gallery|calendar|datepicker", re.IGNORECASE)
 _PAGER = re.compile(r"pag(?:er|ina|ing|e-?n)", re.IGNORECASE)
@@ -34,14 +35,12 @@ class NextLink(NamedTuple):
     label: str
 
 
-def next_link(root: HtmlElement, url: str) -> NextLink | None:
+def next_link(root: HtmlElement, url: str, declared: str = "") -> NextLink | None:
+    """`declared` is the address that the reply's headers give for it."""
     base = _resolved(url, next(iter(root.xpath("//base/@href")), "")) or url
     if root.get(FILE):
-        labels = (
-            dt for dt in root.iter("dt") if re.fullmatch(r"(?i)next(?: (?:page|url|link))*", dt.text or "")
-        )
-        texts = (value.text or "" for dt in labels if (value := dt.getnext()) is not None)
-        return next((NextLink(_resolved(base, t), "") for t in texts if re.match(r"https?:|[/?]", t)), None)
+        address = declared or next_in_file(root)
+        return NextLink(_resolved(base, address), "") if address else None
     ranked = []
     for control in root.xpath(
         "//*[self::a or self::button or self::link or @role='button' or @type='submit']"
@@ -52,6 +51,18 @@ def next_link(root: HtmlElement, url: str) -> NextLink | None:
             if link.url or link.label:
                 ranked.append((found[0], link.url is None, link))
     return min(ranked, key=lambda entry: entry[:2])[2] if ranked else None
+
+
+def next_in_file(root: HtmlElement) -> str:
+    """The address in a member such as `next`, `links.next.href` or `@odata.nextLink`."""
+    for term in root.iter("dt"):
+        name, value = term.text or "", term.getnext()
+        heading = term.getparent().getprevious()  # type: ignore[union-attr]
+        if name in ("href", "url") and heading is not None:
+            name = heading.text or ""
+        if _NEXT_MEMBER.fullmatch(name) and value is not None and re.match(r"https?:|[/?]", value.text or ""):
+            return value.text or ""
+    return ""
 
 
 def _rank(control: HtmlElement) -> tuple[int, str] | None:
@@ -101,6 +112,7 @@ class JoinedRows:
         self._list: HtmlElement | None = None
         self._path: list[_Step] = []
         self._known: set[str] = set()
+        self._pages = 1
 
     def add(self, other: HtmlElement) -> int | None:
         """How many new rows the page had; None if it has no such list."""
@@ -116,7 +128,10 @@ class JoinedRows:
         tags = {child.tag for child in self._list}
         fresh = [(text, row) for text, row in _rows(twin) if text not in self._known and row[0].tag in tags]
         self._known.update(text for text, _ in fresh)
+        self._pages += 1
         for element in (element for _, row in fresh for element in row):
+            if self._root.get(FILE):
+                element.set(ROW_PAGE, str(self._pages))
             # After the last of its kind, since the pager or a note may close the list.
             kin = (child for child in reversed(self._list) if _shape(child) == _shape(element))
             after = None if self._list.tag == "dl" else next(kin, None)

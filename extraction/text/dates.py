@@ -66,7 +66,7 @@ _DAYS_OF_YEAR = [
 ]
 _DAY_IN_DIGITS = re.compile(r"(?<![\d./-])(\d\d?)(?:/(\d\d?)|\.(\d\d?)\.)(?![\d/]|[.,]\d)")
 _TWO_DIGITS = re.compile(r"\d\d|[年]")
-_HAS_YEAR = re.compile(r"[12]\.?\d{3}|[/'’-]\d\d")
+_HAS_YEAR = re.compile(r"[12]\.?\d{3}|(?:[/'’-]|[^\W\d]\.)\d\d")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _SHORT_WORD_BEFORE = re.compile(r"\b([^\W\d_]{2,4})\.?,? \Z")
 _WORD_BEFORE = re.compile(r"([^\W\d_]+(?:-feira)?),?\s?\Z")

@@ -79,6 +79,7 @@ def visit(job: JobSpec, robots: str | None, trial: bool, picture: bool, etag: st
 def _options(job: JobSpec) -> FetchOptions:
     settings = config()
     return FetchOptions(
+        link_local=False,
         wait_for=job.wait_for,
         timeout=job.timeout_seconds,
         ca_file=resolve(job.ca_file, settings.home) if job.ca_file else None,

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from extraction.candidates.document import Document
+from extraction.candidates.paging import more_pages
 from extraction.fetch import load
-from extraction.markup import parse_html
+from extraction.markup import parse_html, place_in_file
 from extraction.markup.paging import next_link
 from extraction.page import FetchOptions, Page
 from extraction.tables import find_tables
@@ -74,6 +76,28 @@ def test_an_apis_pages(site, browser):
         site.pages[path] = Reply(json.dumps(body), headers={"Content-Type": "application/json"})
     page = load(site.url(), FIVE, browser)
     assert (names(page), page.incomplete, page.content_type) == ("ABCD", "", "application/json")
+
+
+def test_pages_that_a_header_links(site, browser):
+    for path, codes, link in (
+        ("/", "AB", '</9>; rel="last", </2>; rel="next"'),
+        ("/2", "CD", "</>; rel=prev"),
+    ):
+        body = json.dumps([{"name": f"Station {c}", "price": ord(c)} for c in codes])
+        site.pages[path] = Reply(body, headers={"Content-Type": "application/json", "Link": link})
+    page = load(site.url(), FIVE, browser)
+    assert (names(page), page.incomplete) == ("ABCD", "")
+    assert place_in_file(parse_html(page.html).findall(".//td")[-1]) == "page 2: $[1].price"
+    assert "max_pages" in load(site.url(), browser=browser).incomplete
+
+
+@pytest.mark.parametrize(
+    "more", [{"next": "/2"}, {"@odata.nextLink": "/2"}, {"links": {"next": {"href": "/2"}}}, {}]
+)
+def test_a_file_that_names_a_next_page_is_only_part_of_its_list(more):
+    body = json.dumps({"results": [{"name": name, "price": 1.5} for name in "AB"], **more})
+    document = Document(Page.from_bytes(body.encode(), "application/json"))
+    assert bool(more_pages(document.groups[0], document.page_text)) == bool(more)
 
 
 @pytest.mark.parametrize(
