@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import messages
@@ -13,10 +14,11 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods
 
 from extraction.result import Evidence, Result
-from extraction.schema import SchemaError
+from extraction.schema import Kind, SchemaError
 from scheduling.admin import pages
 from scheduling.admin.base import SchedulerAdmin
 from scheduling.config import edit
@@ -33,6 +35,14 @@ from versus.core.redaction import printable, redact
 
 if TYPE_CHECKING:
     from scheduling.studio.page import SavedPage
+
+_TYPES = {
+    Kind.NUMBER: gettext_lazy("number"),
+    Kind.INTEGER: gettext_lazy("whole number"),
+    Kind.DATE: gettext_lazy("date"),
+    Kind.TEXT: gettext_lazy("text"),
+    Kind.BOOLEAN: gettext_lazy("yes or no"),
+}
 
 
 class Editor:
@@ -147,6 +157,7 @@ class Editor:
             "job": job,
             "page_form": page_form,
             "job_form": job_form,
+            "types": _TYPES,
             "has_address": bool(config().alert_urls),
         }
         return self._admin.page(request, "scheduling/editor.html", job, context)
@@ -195,22 +206,10 @@ def _changed(
     from extraction.correction import CorrectionError
     from scheduling.studio import fields
 
-    given, node = (
-        {key: printable(str(value)) for key, value in request.POST.items()},
-        pages.node_in(request, page),
-    )
-    action, place, name = given.get("action"), given.get("place", ""), given.get("field", "")
+    given = {key: printable(str(value)) for key, value in request.POST.items()}
+    action, name = given.get("action"), given.get("field", "")
     try:
-        if action == "value" and node is not None:
-            result = fields.add_value(page, result, node, place)
-        elif action == "list" and node is not None:
-            result = fields.add_list(page, result, node)
-        elif action == "rename":
-            result = fields.rename(result, fields.named(result, name), given.get("name", "").strip())
-        elif action == "remove":
-            result = fields.remove(result, fields.named(result, name))
-        else:
-            result = fields.point(page, result, fields.named(result, name), node, place)
+        result = _acted(given, pages.node_in(request, page), page, result)
     except fields.Ambiguous as doubt:
         return result, {"offers": pages.offered(doubt.offers, page)}
     except (CorrectionError, SchemaError) as error:
@@ -228,10 +227,41 @@ def _changed(
     return result, {}
 
 
-def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
-    from scheduling.studio.fields import Offer
+def _acted(given: dict[str, str], node: int | None, page: "SavedPage", result: Result) -> Result:
+    from scheduling.studio import fields, lists
 
-    shown = []
+    action, place, name = given.get("action"), given.get("place", ""), given.get("field", "")
+    kind, new_name = (
+        Kind(given["type"] if given.get("type") in _TYPES else Kind.TEXT),
+        given.get("name", "").strip(),
+    )
+    if action == "value" and node is not None:
+        return fields.add_value(page, result, node, place)
+    if action == "list" and node is not None:
+        return lists.add_list(page, result, node)
+    if action in ("rename", "type", "remove") and (pair := lists.column_named(result, name)):
+        column = pair[1]
+        changes = {
+            "rename": replace(column, path=(*column.path[:-1], new_name)),
+            "type": replace(column, kind=kind, limits=()),
+        }
+        return lists.change_column(page, result, *pair, changes.get(action))
+    field = fields.named(result, name)
+    if action == "rename":
+        return fields.rename(result, field, new_name)
+    if action == "remove":
+        return fields.remove(result, field)
+    if action == "type" and not field.columns:
+        return fields.retype(page, result, field, kind, place)
+    if action == "column" and field.columns and node is not None:
+        return lists.add_column(page, result, field, node)
+    return fields.point(page, result, field, node, place)
+
+
+def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
+    from scheduling.studio.fields import Offer, fields
+
+    shown, described = [], {field.name: field for field in fields(result)}
     for name, value in flatten(result.data).items():
         found, is_list = result.evidence.get(name) or Evidence("", "", "", 0), isinstance(value, list)
         others = (
@@ -242,6 +272,8 @@ def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
             | {
                 "name": name,
                 "kind": "list" if is_list else "number" if is_number(value) else "other",
+                "type": described[name].kind,
+                "columns": [{"name": one.name, "type": one.kind} for one in described[name].columns],
                 "doubt": found.doubt,
                 "others": pages.offered(others, page),
                 "table": render_to_string("scheduling/table.html", {"table": table_of(value)})

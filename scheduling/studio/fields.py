@@ -1,4 +1,4 @@
-"""Changing the fields of a result by pointing at its page. It needs no reader, and no Django."""
+"""Changing the fields of a result by pointing at its page. It needs no reader."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from extraction.candidates.candidate import Candidate
-from extraction.candidates.candidate_table import CandidateTable
 from extraction.correction import Choice, CorrectionError, correct
-from extraction.recipes.lists import tables
 from extraction.recipes.pointing import places_at
 from extraction.result import Alternative, Evidence, Result, Status
 from extraction.schema import Field, Kind, Unit, fields_of, nest, schema_of
@@ -18,7 +18,7 @@ from extraction.text.strings import plain_words
 from scheduling.rules.values import flatten
 from scheduling.studio.page import SavedPage
 
-_MOST_COLUMNS, _MOST_KEPT = 12, 8
+_MOST_KEPT = 8
 #: A box is a whole element, and a paragraph may hold this many figures.
 _MOST_OFFERED = 60
 #: With more letters beside it, a figure may as well be part of a name.
@@ -60,7 +60,9 @@ def point(page: SavedPage, result: Result, field: Field, node: int | None, place
         sizes = {one: page.text.spans.get(one, (0, 0)) for one in near}
         near = [one for one in near if one is element or sizes[one][1] - sizes[one][0] <= 80]
         places = [one.getroottree().getpath(one) for one in near]
-    alone = replace(result, schema=schema_of([field]), recipe=None, teaching=_teaching(result))
+    alone = replace(
+        result, schema=schema_of([field]), recipe=None, teaching={"requests": requests_of(result)}
+    )
     for candidate in places:
         try:
             taught = correct(page.page, alone, {field.name: Choice(place=candidate)}, visited=page.visited)
@@ -72,14 +74,13 @@ def point(page: SavedPage, result: Result, field: Field, node: int | None, place
                 ) from None
         else:
             return _with(result, field, taught)
-    raise CorrectionError(f"{field.name}: there is no {field.kind} there.", field.name)
+    message = _("%(field)s: there is no value of its type there.")
+    raise CorrectionError(message % {"field": field.name}, field.name)
 
 
 def add_value(page: SavedPage, result: Result, node: int, place: str = "") -> Result:
     """A new field for what was clicked, with its name and type from the page. `place` is that of an offer."""
-    element = page.elements[node]
-    if (span := page.text.spans.get(element)) is None:
-        raise CorrectionError("There is no text there.")
+    element, span = page.elements[node], span_of(page, node)
     text, figures = page.text.text_of(span), _figures(page, span)
     offers = [
         Offer(_plain(one), one.code or one.caption, one.place, one.kind) for one in figures[:_MOST_OFFERED]
@@ -95,62 +96,51 @@ def add_value(page: SavedPage, result: Result, node: int, place: str = "") -> Re
     own = page.survey.line_texts.get(line)
     label = offer.label if offer is not whole else "title" if line.level else own.caption if own else ""
     kind = Kind(offer.kind)
-    field = Field((_name(label, kind, list(result.data)),), kind)
+    field = Field((name_for(label, kind, list(result.data)),), kind)
     return point(page, result, field, None, offer.place)
 
 
-def add_list(page: SavedPage, result: Result, node: int) -> Result:
-    """A new field with the rows of a table or of a row of cards, and a column for each of their parts."""
-    group = page.lists().get(node)
-    probes = {kind: Field((kind.value,), kind) for kind in (Kind.TEXT, Kind.NUMBER, Kind.DATE)}
-    probe = Field(("rows",), Kind.LIST, columns=tuple(probes.values()))
-    found = tables(probe, [Unit()] * len(probes), page.survey, spans=False)
-    table = next(
-        (t for t in found if t.layout == "rows" and t.records[0] and t.records[0].group is group), None
+def retype(page: SavedPage, result: Result, field: Field, kind: Kind, place: str = "") -> Result:
+    """Read what stands in the field's place as another type. `place` is that of an offer."""
+    evidence, new = result.evidence.get(field.name), replace(field, kind=kind, limits=())
+    if (node := page.node_of(evidence.place if evidence else "")) is None:
+        raise CorrectionError(_("Pick a value on the page for this field first."))
+    return point(page, forgetting(result, field), new, node, place)
+
+
+def forgetting(result: Result, field: Field, request: dict[str, Any] | None = None) -> Result:
+    """Without the units and the other candidates of a field whose shape is about to change."""
+    requests = {name: asked for name, asked in requests_of(result).items() if name != field.name}
+    evidence = {name: found for name, found in result.evidence.items() if name != field.name}
+    return replace(
+        result,
+        evidence=evidence,
+        teaching={"requests": requests | ({field.name: request} if request else {})},
     )
-    if table is None or group is None:
-        raise CorrectionError("There is no list there.")
-    parts = [_parts(page, table, row) for row in range(min(table.size, 10))]
-    row = max(range(len(parts)), key=lambda row: sum(start < end for _, (start, end) in parts[row]))
-    columns: list[Field] = []
-    slots: list[tuple[str, Candidate]] = []
-    for header, span in parts[row]:
-        figures = _figures(page, span) if span[0] < span[1] else []
-        is_figure = len(figures) == 1 and _is_mostly(figures[0], page.text.text_of(span))
-        kind = figures[0].kind if is_figure else Kind.TEXT
-        fitting = [
-            (sum(map(bool, cells)), cell.end - cell.start, slot, cell)
-            for slot, cells in table.columns[probes[kind]].items()
-            if (cell := cells[row]) and span[0] <= cell.start < span[1] and cell.end <= span[1]
-        ]
-        best = max(fitting, key=lambda fit: fit[:2], default=None)
-        if best and 2 * best[0] >= table.size and len(columns) < _MOST_COLUMNS:
-            columns.append(Field((_name(header, kind, [column.name for column in columns]),), kind))
-            slots.append(best[2:])
-    if not columns:
-        raise CorrectionError("That list has no values that line up.")
-    field = Field((_name(group.caption, Kind.LIST, list(result.data)),), Kind.LIST, columns=tuple(columns))
-    return point(page, result, field, None, f"{slots[0][1].place} {' '.join(slot for slot, _ in slots)}")
+
+
+def check_name(new: Field, others: Sequence[Field]) -> None:
+    if not re.fullmatch(r"[^.{}]{1,60}", new.path[-1]) or any(
+        other.path[: len(new.path)] == new.path for other in others
+    ):
+        raise CorrectionError(_("A field needs a name of its own, of up to 60 characters and with no dot."))
 
 
 def rename(result: Result, field: Field, name: str) -> Result:
     new = replace(field, path=(*field.path[:-1], name))
-    if not re.fullmatch(r"[^.{}]{1,60}", name) or any(
-        other.path[: len(new.path)] == new.path for other in fields(result)
-    ):
-        raise CorrectionError("A field needs a name of its own, of up to 60 characters and with no dot.")
+    check_name(new, fields(result))
 
     def moved(by_name: dict[str, Any]) -> dict[str, Any]:
         return {new.name if key == field.name else key: value for key, value in by_name.items()}
 
     listed = [new if other.name == field.name else other for other in fields(result)]
-    requests = moved(_teaching(result)["requests"])
+    requests = moved(requests_of(result))
     return _built(result, listed, moved(flatten(result.data)), moved(result.evidence), requests)
 
 
 def remove(result: Result, field: Field) -> Result:
     listed = [other for other in fields(result) if other.name != field.name]
-    return _built(result, listed, flatten(result.data), result.evidence, _teaching(result)["requests"])
+    return _built(result, listed, flatten(result.data), result.evidence, requests_of(result))
 
 
 def _all_at(page: SavedPage, field: Field, path: str) -> list[Offer]:
@@ -169,7 +159,7 @@ def _with(result: Result, field: Field, taught: Result) -> Result:
         others = (other for other in (was, *old.alternatives) if other.place not in ("", evidence.place))
         evidence = replace(evidence, alternatives=tuple(others)[:_MOST_KEPT])
     listed = list(({other.name: other for other in fields(result)} | {name: field}).values())
-    requests = _teaching(result)["requests"] | _teaching(taught)["requests"]
+    requests = requests_of(result) | requests_of(taught)
     return _built(result, listed, values | flatten(taught.data), result.evidence | {name: evidence}, requests)
 
 
@@ -195,15 +185,21 @@ def _built(
     )
 
 
-def _teaching(result: Result) -> dict[str, Any]:
-    return {"requests": (result.teaching or {}).get("requests", {})}
+def requests_of(result: Result) -> dict[str, Any]:
+    """What each field counts in, and which of a list's rows it takes."""
+    return dict((result.teaching or {}).get("requests", {}))
 
 
-def _parts(page: SavedPage, table: CandidateTable, row: int) -> list[tuple[str, Span]]:
-    record = table.records[row]
-    assert record
-    lines = page.text.lines_in(record.span)
-    return [(c.header, c.span) for c in record.cells] or [("", (line.start, line.end)) for line in lines]
+def span_of(page: SavedPage, node: int) -> Span:
+    if (span := page.text.spans.get(page.elements[node])) is None:
+        raise CorrectionError(_("There is no text there."))
+    return span
+
+
+def kind_at(page: SavedPage, span: Span) -> Kind:
+    figures = _figures(page, span) if span[0] < span[1] else []
+    is_figure = len(figures) == 1 and _is_mostly(figures[0], page.text.text_of(span))
+    return figures[0].kind if is_figure else Kind.TEXT
 
 
 def _figures(page: SavedPage, span: Span) -> list[Candidate]:
@@ -222,7 +218,7 @@ def _plain(figure: Candidate) -> Any:
     return figure.value.isoformat() if isinstance(figure.value, date) else figure.value
 
 
-def _name(label: str, kind: Kind, taken: Sequence[str]) -> str:
+def name_for(label: str, kind: Kind, taken: Sequence[str]) -> str:
     words = [word for word in plain_words(label) if not word.isdigit()]
     stem = "_".join(words[:4])[:40] or _NAMES[kind]
     return next(

@@ -8,7 +8,9 @@ const CONDITIONS = {
   list: ["changes", "added", "gone"],
   other: ["changes"],
 };
-let viewer, fields = [], active = null, queue = Promise.resolve();
+// The next click on the page is for the `active` field: its value, or with `isAdding` a further column.
+let viewer, fields = [], active = null, isAdding = false, queue = Promise.resolve();
+const opened = new Set();
 const rules = (JSON.parse(notify.value || "null") ?? []).flatMap(({ field, ...asked }) =>
   Object.entries(asked).flatMap(([key, value]) => {
     if (key === "rows") return (value === true ? ["added", "gone"] : [value]).map((when) => ({ field, when }));
@@ -24,7 +26,7 @@ function say(text, isProblem) {
 async function follow() {
   const state = await ask(words.values).catch(() => ({ status: "QUEUED" }));
   if (state.hasPage && !viewer) {
-    const onPick = (node) => change(active === null ? { action: "value", node } : { action: "point", field: active, node });
+    const onPick = (node) => change(active === null ? { action: "value", node } : { action: isAdding ? "column" : "point", field: active, node });
     const onList = (node) => change(isList(active) ? { action: "point", field: active, node } : { action: "list", node });
     viewer = new Viewer(part("viewer"), await ask(words.page), { onPick, onList, listLabel: words.take });
   }
@@ -46,7 +48,7 @@ function change(asked) {
     const state = await ask(words.values, asked).catch((error) => ({ fields, problem: error.message }));
     editor.ariaBusy = "false";
     if (!state.problem && !state.offers) {
-      active = null;
+      [active, isAdding] = [null, false];
       if (asked.action === "rename" || asked.action === "remove") followField(asked.field, asked.name?.trim());
     }
     show(state, Boolean(asked.place));
@@ -62,7 +64,7 @@ function option({ value, label, place }, asked) {
 
 function show(state, reveal) {
   fields = state.fields ?? [];
-  const hint = state.offers ? words.which : active !== null ? words.pointing.replace("{}", () => active) : fields.length ? words.more : words.first;
+  const hint = state.offers ? words.which : isAdding ? words.adding : active !== null ? words.pointing.replace("{}", () => active) : fields.length ? words.more : words.first;
   say(state.problem || hint, state.problem);
   part("fields").replaceChildren(...fields.map(card));
   const marks = fields.map(({ node, name }) => ({ node, label: name, faint: active !== null && name !== active }));
@@ -70,17 +72,38 @@ function show(state, reveal) {
   showRules();
 }
 
-function card(field) {
-  const { name, value, label, doubt, others, table } = field, isActive = name === active;
-  const input = make("input", { type: "text", value: name.split(".").pop(), ariaLabel: words.name });
-  input.onchange = () => change({ action: "rename", field: name, name: input.value });
-  const pick = make("button", { type: "button", className: "job-button", ariaPressed: String(isActive) }, words.change);
-  pick.onclick = () => {
-    active = isActive ? null : name;
-    show({ fields }, !isActive);
+// A field's or a column's name, type and button to remove it.
+function controls(field, type, ariaLabel) {
+  const input = make("input", { type: "text", value: field.split(".").pop(), ariaLabel });
+  input.onchange = () => change({ action: "rename", field, name: input.value });
+  const select = Object.assign(part("types").content.firstChild.cloneNode(true), { value: type, ariaLabel: `${words.type}: ${field}` });
+  select.onchange = () => change({ action: "type", field, type: select.value });
+  const remove = make("button", { type: "button", className: "job-button", ariaLabel: `${words.remove}: ${field}` }, "✕");
+  remove.onclick = () => change({ action: "remove", field });
+  return [input, select, remove];
+}
+
+function toggle(name, text, adds) {
+  const isOn = name === active && adds === isAdding;
+  const onclick = () => {
+    [active, isAdding] = isOn ? [null, false] : [name, adds];
+    show({ fields }, !isOn);
   };
-  const remove = make("button", { type: "button", className: "job-button", ariaLabel: `${words.remove}: ${name}` }, "✕");
-  remove.onclick = () => change({ action: "remove", field: name });
+  return make("button", { type: "button", className: "job-button", ariaPressed: String(isOn), onclick }, text);
+}
+
+function columnsOf({ name, columns }) {
+  const rows = columns.map((column) => {
+    const all = controls(`${name}.${column.name}`, column.type, words.column);
+    return make("div", { className: "job-buttons" }, ...(column.name ? all : [all[1]]));
+  });
+  const ontoggle = ({ target }) => (target.open ? opened.add(name) : opened.delete(name));
+  return make("details", { open: opened.has(name), ontoggle }, make("summary", {}, words.columns), ...rows, toggle(name, `+ ${words.add}`, true));
+}
+
+function card(field) {
+  const { name, value, label, doubt, others, table } = field, isActive = name === active && !isAdding;
+  const [input, type, remove] = controls(name, field.type, words.name), pick = toggle(name, words.change, false);
   const shown = table
     ? make("div", { innerHTML: table }) // Made and escaped by the server's template.
     : make("p", {}, make("b", { className: "job-figure" }, value || words.none), " ", make("span", { className: "job-subtle job-small" }, label));
@@ -88,7 +111,7 @@ function card(field) {
     "div",
     { className: "job-picked", role: "group", ariaLabel: name },
     make("div", { className: "job-buttons" }, input, pick, remove),
-    shown,
+    ...(field.columns.length ? [shown, columnsOf(field)] : [make("div", { className: "job-typed" }, shown, type)]),
     ...(doubt ? [make("p", { className: "job-notice job-is-held job-small" }, doubt)] : []),
     ...(doubt || isActive ? others.map((other) => option(other, { action: "point", field: name })) : []),
   );

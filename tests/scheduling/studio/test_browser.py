@@ -1,6 +1,7 @@
 """The operator's flows in a real Chromium, with real visits."""
 
 import json
+import os
 
 import pytest
 from django.utils import timezone
@@ -14,6 +15,7 @@ from tests.scheduling.bank import bank_page
 from tests.support.studio import click_on
 
 pytestmark = pytest.mark.browser
+HELD = int(os.environ.get("HELD_READINGS", 3))
 HOSTILE = "<p>Dólar paralelo &lt;img src=x onerror=&quot;throw 1&quot;&gt;: <b>100,25</b></p>"
 
 
@@ -63,19 +65,21 @@ def test_from_an_address_to_a_job_and_then_to_a_hold(home, site, admin_page, mon
 
 def test_held_readings_are_decided_by_the_keyboard_on_a_phone_in_spanish(quick_bank, admin_page):
     bank = quick_bank
-    bank.schedule(*(bank.entry(name=name, checks={"usd": {"maximum": 50}}) for name in "abc"))
+    bank.schedule(*(bank.entry(name=name, checks={"usd": {"maximum": 50}}) for name in map(str, range(HELD))))
     bank.read = lambda job, page, known, alive: (replayed(job, page, bank.home), "")
     bank.tick("09:00")
+    third = Reading.objects.all()[2].job.name
     first = f"/admin/scheduling/reading/{Reading.objects.first().pk}/change/"
     page = admin_page("ADMIN", first, locale="es-ES", viewport={"width": 390, "height": 800})
     page.locator("#now .job-outline .job-mark").first.wait_for()
-    for key in ("n", "Enter", "d", "Enter"):
+    for key in ("n", "Enter", "d", *["Enter"] * (HELD - 2)):
         page.locator("#reading[data-ready]").wait_for()
         assert fits(page)
         with page.expect_navigation():
             page.keyboard.press(key)
     states = dict(Reading.objects.values_list("job__name", "state"))
-    assert states == {"a": "discarded", "b": "published", "c": "published"}
+    assert states == dict.fromkeys(states, "published") | {third: "discarded"}
+    assert len(states) == HELD
     page.goto("/admin/scheduling/job/")
     assert fits(page)
 

@@ -55,7 +55,7 @@ def test_values_that_are_pointed_at_are_published_and_read_again(quick_bank, new
     assert "at least one value" in editing.save().content.decode()
     (field,) = editing.do("value", node=editing.node("117,25"))["fields"]
     editing.do("rename", field=field["name"], name="usd")
-    assert "no number" in editing.do("point", field="usd", node=editing.node("Tipo de"))["problem"]
+    assert "no value of its type" in editing.do("point", field="usd", node=editing.node("Tipo de"))["problem"]
     editing.do("point", field="usd", node=editing.node("100,10"))
     offers = editing.do("value", node=editing.node("Entre"))["offers"]
     assert [offer["value"] for offer in offers[:2]] == ["15", "20"]
@@ -80,6 +80,35 @@ def test_a_table_and_a_row_of_cards_give_their_rows(quick_bank, new):
     rates, lamps = quick_bank.file().values()
     assert rates == [{"moneda": "USD", "tasa": "100.10"}, {"moneda": "EUR", "tasa": "117.25"}]
     assert list(lamps[1].values()) == ["Nube <b>", "8.25"]
+
+
+def test_a_lists_columns_are_renamed_dropped_added_and_retyped(quick_bank, new):
+    def page(price):
+        rows = f"<tr><td>Faro<td>007<td>{price} €<td>12<tr><td>Nube<td>042<td>8,25 €<td>3"
+        return (
+            f"<html lang=es><table><tr><th>Nombre<th>Código<th>Precio<th>Stock{rows}</table><p>Lote: 0051</p>"
+        )
+
+    quick_bank.server.pages["/"] = page("12,50")
+    editing = new()
+    editing.do("list", node=editing.layout["lists"][0])
+    for column in ("precio", "stock"):
+        editing.do("remove", field=f"rows.{column}")
+    editing.do("type", field="rows.codigo", type="string")
+    editing.do("column", field="rows", node=editing.node("8,25"))
+    editing.do("rename", field="rows.precio", name="eur")
+    assert "of its own" in editing.do("rename", field="rows.eur", name="nombre")["problem"]
+    assert "no such values" in editing.do("type", field="rows.nombre", type="date")["problem"]
+    assert editing.do("value", node=editing.node("Lote"))["fields"][1]["type"] == "number"
+    assert editing.do("type", field="lote", type="integer")["fields"][1]["type"] == "integer"
+    editing.save(name="rates")
+    quick_bank.server.pages["/"] = page("13,00")
+    quick_bank.tick(Reading.objects.get().read_at + timedelta(minutes=1))
+    rows = [
+        {"nombre": "Faro", "codigo": "007", "eur": "13.00"},
+        {"nombre": "Nube", "codigo": "042", "eur": "8.25"},
+    ]
+    assert quick_bank.file() == {"rows": rows, "lote": 51}
 
 
 def test_a_file_is_shown_as_a_table(quick_bank, new):
