@@ -80,6 +80,8 @@ def _attempt(message: Alert) -> bool:
 def _send(message: Alert) -> tuple[bool, str]:
     import httpx
 
+    from extraction.fetch.address_policy import ForbiddenAddressError, ordinary, resolve
+
     body, stamp = message.body.encode(errors="backslashreplace"), str(int(time.time()))
     signature = hmac.digest(_key(message.url), f"{message.webhook_id}.{stamp}.".encode() + body, "sha256")
     headers = {
@@ -90,11 +92,15 @@ def _send(message: Alert) -> tuple[bool, str]:
         "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
     }
     try:
+        host = httpx.URL(message.url).host
+        ordinary(host, resolve(host))
         # The reply's body is never read, and a redirect never followed.
         with httpx.stream(
             "POST", message.url, content=body, headers=headers, timeout=TIMEOUT_SECONDS, verify=_trusted()
         ) as reply:
             return reply.is_success, f"HTTP {reply.status_code}"
+    except ForbiddenAddressError:
+        return False, "a link-local address"
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         return False, type(error).__name__  # Its text may quote the address.
 

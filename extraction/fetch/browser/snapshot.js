@@ -94,6 +94,7 @@
       if (!/^(on|data-versus-|srcdoc)|[^\w:.-]/.test(name) && !value.startsWith("data:"))
         attributes.set(name, value);
     if (tag === "input" && node.type !== "password") attributes.set("value", node.value);
+    if (tag === "input") node.checked ? attributes.set("checked", "") : attributes.delete("checked");
     if (tag === "option") node.selected ? attributes.set("selected", "") : attributes.delete("selected");
     if (framed || gap || tag === "frameset" || (tag === "body" && depth > 2)) tag = "div";
     const written = [...attributes].map(([name, value]) => `${name}="${quote(value)}"`);

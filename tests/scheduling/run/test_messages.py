@@ -8,6 +8,7 @@ import time_machine
 from django.utils import timezone
 from standardwebhooks import Webhook
 
+from extraction.fetch import address_policy
 from scheduling import amending
 from scheduling.config.parts import Notify
 from scheduling.models import Reading
@@ -106,3 +107,12 @@ def test_the_ticks_worker_posts_nothing_and_a_missing_worker_is_noticed(world, s
     with time_machine.travel(timezone.now() + timedelta(minutes=6)):
         tasks.keep_house()
         assert (outbox.is_unattended(), site.requests) == (True, [])
+
+
+def test_no_webhook_is_posted_to_a_link_local_address(world, site, monkeypatch):
+    """Our own server stands in for such an address, so that nothing else is ever dialled."""
+    monkeypatch.setattr(address_policy, "zone_of", lambda address: address_policy.Zone.RESERVED)
+    world.schedule(entry(webhook=site.url("/hook")))
+    world.tick("09:00")
+    outbox.deliver()
+    assert (site.requests, Alert.objects.get(kind=Alert.Kind.WEBHOOK).outcome) == ([], "a link-local address")
