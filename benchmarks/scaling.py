@@ -1,7 +1,7 @@
-"""How the time to find a page's candidates grows with the page, and what a very long table costs.
+"""How the time of a first reading grows with the page and the request, and what a very long table costs.
 
-Each figure is the CPU time of a process of its own, less its imports.
-The last release reads the long table too.
+Each figure is of a whole `extract` with no language model, in a process that has already read a small page.
+The last release reads the long table too. Linux only.
 """
 
 import json
@@ -10,34 +10,47 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from benchmarks.report import RELEASE, ROOT, Ratio, release
 
 TABLE_ROWS = 30_000
 _CHILD = """
-import json, resource, sys, time
-import extraction
-from extraction.page import Page
-from extraction.schema import Kind
+import gc, json, re, sys, time
+from pathlib import Path
+from extraction import ModelSettings, Page, extract
+
 try:
-    from extraction.candidates.document import Document
+    from extraction.model import Reply
 except ImportError:
-    from extraction.document import Document
+    model = ModelSettings("none")
+else:
+    class model:  # The release cannot do without one, so it gets one that says nothing at no cost.
+        name, fell_back, billions = "none", False, None
+        ask = lambda instructions, context, questions: [Reply("") for _ in questions]
 
-def candidates(html):
-    document = Document(Page(html))
-    return sum(len(document.candidates(kind)) for kind in (Kind.NUMBER, Kind.DATE, Kind.TEXT))
+def megabytes(name):
+    return int(re.search(name + r":\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
-def seconds(html):
-    start = time.process_time()
-    assert candidates(html)
-    return time.process_time() - start
-
-html = sys.stdin.read()
-candidates('<html lang="en"><p>Warm on 5 May 2024: $1,234.50 for two</p>')
-best = min(seconds(html) for _ in range(int(sys.argv[1])))
-print(json.dumps([best, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
+for html, prompt, schema in json.load(sys.stdin):
+    gc.collect()
+    Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
+    held, start = megabytes("VmRSS"), time.process_time()
+    result = extract(Page(html), prompt, schema=schema, model=model)
+    seconds, most = time.process_time() - start, megabytes("VmHWM")
+    assert result.data, result.reason
+    print(json.dumps([seconds, most - held, most, str(result.data)]))
 """
+
+#: The page's body, and the words that ask for each number.
+Work = tuple[str, list[str]]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes_more: float
+    megabytes: float
+    data: str
 
 
 def _name(number: int) -> str:
@@ -70,41 +83,57 @@ def nested(depth: int) -> str:
     return box * 30
 
 
-DIRECTIONS: dict[str, tuple[Callable[[int], str], int]] = {
-    "one long paragraph": (paragraph, 200),
-    "rows": (table, 500),
-    "columns": (lambda columns: table(20, columns), 90),
-    "depth": (nested, 45),
+def _of_table(rows: int, columns: int = 4) -> Work:
+    return table(rows, columns), [f"Rate {_name(2)} of {_name(rows * 2 // 3)}"]
+
+
+DIRECTIONS: dict[str, tuple[Callable[[int], Work], int]] = {
+    "one long paragraph": (lambda size: (paragraph(size), [f"The cost of a room in {_name(50)}"]), 200),
+    "rows": (_of_table, 500),
+    "columns": (lambda size: _of_table(20, size), 90),
+    "depth": (lambda size: (nested(size), [f"The rate of {_name(20)}"]), 45),
+    "fields": (lambda size: (table(100, 2), [f"The rate of {_name(row)}" for row in range(size)]), 4),
 }
 
 
-def _cost(body: str, checkout: Path, repeat: int = 1) -> tuple[float, float]:
-    """CPU seconds, and the most megabytes held."""
+def _request(work: Work) -> tuple[str, str, dict[str, Any]]:
+    body, asked = work
+    fields = {f"value{at}": {"type": "number", "description": words} for at, words in enumerate(asked)}
+    html = f'<html lang="en"><body><h1>Rates</h1>{body}</body></html>'
+    return html, asked[0] if len(asked) == 1 else "The towns' rates", {"properties": fields}
+
+
+def _costs(checkout: Path, *works: Work) -> list[Cost]:
     done = subprocess.run(
-        [sys.executable, "-c", _CHILD, str(repeat)],
-        input=f'<html lang="en"><body><h1>Rates</h1>{body}</body></html>',
+        [sys.executable, "-c", _CHILD],
+        input=json.dumps([_request(work) for work in (_of_table(10), *works)]),
         cwd=checkout,
         env={**os.environ, "PYTHONPATH": str(checkout)},
         stdout=subprocess.PIPE,
         text=True,
         check=True,
     )
-    seconds, megabytes = json.loads(done.stdout)
-    return seconds, megabytes
+    return [Cost(*json.loads(line)) for line in done.stdout.splitlines()[1:]]
 
 
 def measure(scale: float) -> list[Ratio]:
-    """`scale` is of the long table."""
-    ratios = []
-    for name, (make, size) in DIRECTIONS.items():
-        small, large = (_cost(make(times * size), ROOT, repeat=2)[0] for times in (1, 10))
-        ratios.append(Ratio(f"Ten times the input: {name}", large, "CPU s", "Once", small, at_most=12))
+    """`scale` is of the long table. It goes first, while the process has no freed memory to use again."""
     rows = round(TABLE_ROWS * scale)
+    pairs = [make(times * size) for make, size in DIRECTIONS.values() for times in (1, 10)]
+    ours, *costs = _costs(ROOT, _of_table(rows), *pairs)
     with release() as old:
-        (seconds, megabytes), (before, held) = (_cost(table(rows), checkout) for checkout in (ROOT, old))
-    work = f"The candidates of a table of {rows:,} rows"
+        (before,) = _costs(old, _of_table(rows))
+    work = f"A value from a table of {rows:,} rows"
+    memory = (
+        f"In all {ours.megabytes:.0f} MB. {RELEASE}: {before.megabytes_more:.0f} of {before.megabytes:.0f}."
+    )
     return [
-        *ratios,
-        Ratio(work, seconds, "CPU s", RELEASE, before, at_most=0.2),
-        Ratio(f"{work}: memory", megabytes, "MB", at_most=300, note=f"{RELEASE}: {held:.0f} MB."),
+        *(
+            Ratio(f"Ten times the input: {name}", large.seconds, "CPU s", "Once", small.seconds, at_most=12)
+            for name, small, large in zip(DIRECTIONS, costs[::2], costs[1::2], strict=True)
+        ),
+        Ratio(
+            work, ours.seconds, "CPU s", RELEASE, before.seconds, at_most=0.2, note=f"It read {ours.data}."
+        ),
+        Ratio(f"{work}: the memory that it adds", ours.megabytes_more, "MB", at_most=300, note=memory),
     ]

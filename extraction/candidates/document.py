@@ -17,12 +17,13 @@ from extraction.candidates.signs import mark_low_and_high, mark_reductions, read
 from extraction.candidates.statements import find_statements
 from extraction.candidates.yearless_dates import yearless_dates
 from extraction.markup.page_text import Line, PageText
+from extraction.memory import collector_paused
 from extraction.numerals import Convention
 from extraction.page import Page
 from extraction.schema import Kind
 from extraction.tables.detect import find_groups
 from extraction.tables.index import RecordIndex
-from extraction.tables.records import Record
+from extraction.tables.records import Record, RecordGroup
 from extraction.text import Span
 from extraction.text.dates import DateOrder, infer_order
 
@@ -50,6 +51,7 @@ class Document:
     `visited` is the day on which the page was fetched, from which a date with no year may take one.
     """
 
+    @collector_paused()
     def __init__(
         self,
         page: Page,
@@ -65,6 +67,8 @@ class Document:
         self._conventions = Conventions(self.page_text, records, self.language, locale)
         self._context = Context(self.page_text, records)
         self._found: dict[tuple[Kind, bool], list[Candidate]] = {}
+        #: What `RowOrder` has worked out, which ranking, deciding and learning all ask for.
+        self.row_marks: dict[RecordGroup, dict[Record, set[str]]] = {}
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -114,6 +118,7 @@ class Document:
         return [c for c in embedded_values(self.page_text.root) if not _is_an_order(c.quote)]
 
     @cached_property
+    @collector_paused()
     def figures(self) -> list[Candidate]:
         """The visible numbers and dates, in the page's order."""
         found: list[Candidate] = []
@@ -137,6 +142,7 @@ class Document:
         return found
 
     @cached_property
+    @collector_paused()
     def _texts(self) -> list[Candidate]:
         found: list[Candidate] = []
         for line in self.lines:

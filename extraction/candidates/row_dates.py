@@ -87,7 +87,11 @@ def yearless_moments(texts: Sequence[list[str]]) -> list[Moment | None]:
     if not any(map(str.isdigit, names[0])) and sum(map(has_figures, texts)) == 12:
         return []  # All twelve months may be a climate's averages.
     for day_first in (True, False):
-        days = [day for name in names if (day := _day_of_year(name, day_first)) is not None]
+        days = []
+        for name in names:
+            if (day := _day_of_year(name, day_first)) is None:
+                break
+            days.append(day)
         for step in (1, -1) if len(days) == len(names) else ():
             if all(0 < step * (later - day) % _DAYS_IN_CYCLE <= 35 for day, later in pairwise(days)):
                 return [(date.min, (step * at,)) for at in range(len(names))]

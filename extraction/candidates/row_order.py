@@ -17,6 +17,7 @@ from extraction.candidates.row_dates import (
 )
 from extraction.candidates.series import latest_rows
 from extraction.formats.document import AGE
+from extraction.memory import collector_paused
 from extraction.tables.records import RANK, Cell, Record, RecordGroup, is_figure
 from extraction.text.calendar import month_number
 from extraction.text.dates import find_dates
@@ -30,7 +31,7 @@ ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "
 class RowOrder:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._rows: dict[RecordGroup, dict[Record, set[str]]] = {}
+        self._rows = document.row_marks
         self._columns: dict[RecordGroup, set[str]] = {}
 
     def of_record(self, record: Record) -> set[str]:
@@ -65,6 +66,7 @@ class RowOrder:
             self._columns[group] = self._columns[group] or self._latest_month(group)
         return self._columns[group]
 
+    @collector_paused()
     def _rank(self, group: RecordGroup) -> dict[Record, set[str]]:
         records = [record for record in group.records if not record.is_total]
         parts = [list(part) for _, part in groupby(records, key=lambda record: record.section)]

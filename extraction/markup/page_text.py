@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 
 from extraction.markup import visibility
 from extraction.markup.layout import lay_out
+from extraction.memory import collector_paused
 from extraction.text import Span
 from extraction.text.page_words import says
 from extraction.text.strings import split_identifier
@@ -71,6 +72,7 @@ def _inherited(
 
 
 class PageText:
+    @collector_paused()
     def __init__(self, root: HtmlElement) -> None:
         self.root = root
         self.layout = lay_out(root)
