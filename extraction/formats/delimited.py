@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import StringIO
 from itertools import islice, pairwise
+from unicodedata import normalize
 
 from extraction.formats import aligned, grid
 from extraction.formats.document import Block, FileError, check_cells
@@ -52,6 +53,7 @@ def _regularity(text: str, delimiter: str) -> float:
 def _lines(text: str) -> Iterator[aligned.Line]:
     for number, (above, line) in enumerate(pairwise(["", *text.split("\n")]), 1):
         if re.search(r"[^-=+|_\s]", line):  # Not blank, nor a rule.
-            found = re.finditer(r"\S+(?: \S+)*", line.expandtabs())
+            # An accent that is stored apart from its letter takes no column.
+            found = re.finditer(r"\S+(?: \S+)*", normalize("NFC", line).expandtabs())
             phrases = [aligned.Phrase(match[0], *match.span()) for match in found]
             yield aligned.Line(f"line {number}", phrases, is_apart=not above.strip())

@@ -44,7 +44,7 @@ def lay_out(rows: Iterable[Sequence[str]], place: ColumnPlace) -> Iterator[Block
             check_cells(count := count + filled)
     for above, body in _split(lines):
         notes, head, body = _find_head(above, body)
-        last = max((index for index, line in enumerate(body) if line.filled > 1), default=-1)
+        last = max((index for index, line in enumerate(body) if not _is_note(line, body[0])), default=-1)
         if not head and last < 1:
             yield from _loose([*notes, *body], place)
             continue
@@ -56,6 +56,12 @@ def lay_out(rows: Iterable[Sequence[str]], place: ColumnPlace) -> Iterator[Block
         table.caption = [text for line in notes[start:] for text in _texts(line, place)]
         yield table
         yield from _loose(body[last + 1 :], place)
+
+
+def _is_note(line: _Line, first: _Line) -> bool:
+    """A note under a CSV is seldom quoted, so its commas cut it into cells, though too few for a row."""
+    is_prose = 2 * len(line.cells) <= len(first.cells) and len(line.cell(0).split()) > 5
+    return line.filled < 2 or (is_prose and not any(map(is_figure, line.cells)))
 
 
 def _split(lines: list[_Line]) -> Iterator[tuple[list[_Line], list[_Line]]]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 from extraction.formats.document import Row, Table, Text, is_figure
@@ -63,6 +63,12 @@ def _epoch(text: str) -> str:
     )
 
 
+def _serial(header: str, text: str) -> str:
+    """A spreadsheet's count of days, as a date whose format was lost. "Sales to date" holds no such thing."""
+    is_day = re.fullmatch(r"[2-5]\d{4}", text) and re.match(r"(?i)(?:date|fecha|datum)\b", header)
+    return str(date(1899, 12, 30) + timedelta(int(text))) if is_day else ""
+
+
 def _part_of_year(header: str, text: str) -> str:
     if quarter := re.fullmatch(r"[QT]0?([1-4])", text):
         return f"Q{quarter[1]}"
@@ -83,7 +89,8 @@ def _with_dates(table: Table) -> Table:
     """With a further column, where dates are written as numbers or spread over several columns."""
     headers, samples = _headers(table), _samples(table)
     for at, (header, cells) in enumerate(zip(headers, samples, strict=True)):
-        for read in (_compact, _epoch) if says(header, "date", "day", "month") else ():
+        readers: list[Callable[[str], str]] = [_compact, _epoch, partial(_serial, header.strip())]
+        for read in readers if says(header, "date", "day", "month") else ():
             if _mostly(read, cells):
                 return _prefixed(table, at, [read(_cell(row, at)) for row in table.rows])
 

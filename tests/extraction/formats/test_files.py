@@ -1,6 +1,7 @@
 import json
 import zlib
 from decimal import Decimal
+from unicodedata import normalize
 
 import pytest
 
@@ -194,6 +195,24 @@ def test_numbers_become_dates_only_under_a_header_that_says_so():
 
 
 LOCKED = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<{'00' * 32}>/U<{'00' * 32}>>>"
+
+
+def test_a_note_with_commas_is_no_row():
+    rows = "Code,Name,Buy,Sell\nUSD,Dollar,17.10,18.35\nA currency that is no longer quoted,Mark,,\n"
+    (table,) = tables("a.csv", rows + "If a currency is replaced by another, we say so here.")
+    assert [row[1] for row in table] == ["Name", "Dollar", "Mark"]
+
+
+def test_a_date_that_lost_its_format_is_a_date_again():
+    assert tables("a.csv", "Date,Sell\n46101,18.35\n46102,18.40")[0][1] == ["2026-03-20", "46101", "18.35"]
+    assert tables("a.csv", "Sales to date,Sell\n46101,18.35\n46102,18.40")[0][1] == ["46101", "18.35"]
+
+
+def test_accents_stored_apart_do_not_shift_aligned_columns():
+    text = "Name     Buy    Sell\nÉéééééé  17.10  18.35\nEuro     19.90  21.45"
+    assert tables("a.txt", normalize("NFD", text)) == tables("a.txt", text)
+
+
 MISFIT = {"id": ["a"], "size": [1], "dimension": {"a": {"category": {"index": ["x"]}}}, "value": [1, 2]}
 REFUSED = [
     ("a.pdf", lambda: pdf([[]]), LimitError, "no text layer"),
