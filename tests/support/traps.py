@@ -9,6 +9,7 @@ import simplejson
 
 import extraction
 from extraction import ModelSettings, Page, Result
+from tests.support.site import Reply, Site
 from tests.support.teaching import teach
 
 Row = dict[str, Any]
@@ -26,6 +27,16 @@ def read(row: Row, model: ModelSettings) -> Result:
         recipe = teach(first, row["prompt"], row["schema"], before["data"], model).recipe
     page = Page(row["html"], row.get("url"), requested_url=row.get("requested_url"))
     return extraction.extract(page, row["prompt"], schema=row["schema"], recipe=recipe, model=model)
+
+
+def serve(row: Row, site: Site, other: Site) -> str:
+    """Put the row's pages on both sites. Gives the first one's URL."""
+    files = row.get("files") or {"/": row["html"]}
+    for path, body in files.items():
+        headers = {"Content-Type": "application/json" if path.endswith(".json") else "text/html"}
+        reply = Reply(body.replace("{OTHER_ORIGIN}", other.url("")), headers=headers)
+        site.pages[path] = other.pages[path] = reply
+    return site.url(next(iter(files)))
 
 
 def verdict(row: Row, result: Result) -> str:

@@ -8,7 +8,7 @@ from extraction.fetch import load
 from extraction.fetch.browser import tab
 from extraction.page import FetchOptions, Page
 from tests.extraction.fetch.conftest import text_of
-from tests.support.site import Reply
+from tests.support import traps
 
 pytestmark = pytest.mark.browser
 
@@ -80,12 +80,7 @@ def test_the_shared_traps(corpus, site, other_site):
         # That one's other rows are only in its script: its "Next" does nothing, and it can only be held.
         if not trap.get("browser") or trap["id"] == "virtual-or-lazy-list-4":
             continue
-        files = trap.get("files") or {"/": trap["html"]}
-        for path, body in files.items():
-            kind = "application/json" if path.endswith(".json") else "text/html"
-            body = body.replace("{OTHER_ORIGIN}", other_site.url(""))
-            site.pages[path] = other_site.pages[path] = Reply(body, headers={"Content-Type": kind})
-        page = load(site.url(next(iter(files))))
+        page = load(traps.serve(trap, site, other_site))
         text, (value,) = text_of(page), trap["expected"].values()
         if isinstance(value, list):
             assert [row for row in text.split("\n") if "Station " in row] == [row["station"] for row in value]
