@@ -52,11 +52,13 @@ def extract(
     sibling: Plain | Sequence[Plain] | None = None,
     same_subject: bool = False,
     visited: date | None = None,
+    hold_sentinels: bool = True,
 ) -> Result:
     """Read what `prompt` asks for.
 
     `sibling` has recipes of other pages on the same template, which lend only their places. `same_subject`
     is for a page that is watched: it must stay about the same thing whatever its URL, and keep its keys.
+    Without `hold_sentinels`, `0.00` and `-999` are values like any other.
     A bad schema, prompt or locale raises `ValueError`. Trouble with page or model is told in the result.
     """
     start = time.perf_counter()
@@ -68,6 +70,7 @@ def extract(
             result = Result(Status(refusal.status), refusal.reason)
         else:
             survey = Survey(page, Document(page, locale, page_text, visited))
+            survey.holds_sentinels = hold_sentinels
             result = _read(task, survey, model or ModelSettings())
     except (LimitError, ModelError) as error:
         result = Result(Status.FAILED, str(error), model_failed=isinstance(error, ModelError))
@@ -217,6 +220,7 @@ def _conclude(
     flaws = flaws_of(decisions, task.prompt, survey.page, survey.document)
     for field, decision in decisions.items():
         accepted = replayed.accepted(field) if replayed else []
+        accepted += [] if survey.holds_sentinels else ["zero", "sentinel"]
         flaw = next((flaw for flaw in flaws[field] if flaw.code not in accepted), None)
         # At a first reading a value's flaw says more than the reader's hesitation does.
         if flaw and (not decision.doubt or (decision.choice and not replayed)):
@@ -250,6 +254,11 @@ def _other_keys(task: _Task) -> str:
     return "" if then == now else f"the output's keys were `{', '.join(then)}` and are now `{', '.join(now)}`"
 
 
+def _confirmed(recipe: Recipe | None, field: Field) -> set[str]:
+    step = recipe.steps.get(field.name) if recipe else None
+    return {code for layout in step.layouts for code in layout.accepted} if step else set()
+
+
 def _learned(
     task: _Task,
     decisions: Mapping[Field, FieldDecision],
@@ -263,7 +272,8 @@ def _learned(
         field: Lesson(
             decision,
             source.steps[field.name] if source and field in kept else None,
-            [flaw.code for flaw in flaws[field]],
+            # What was only let pass has not been accepted by anyone.
+            [flaw.code for flaw in flaws[field] if flaw.code in _confirmed(source, field)],
             refused=places_of(choice for choice, _ in decision.alternatives),
         )
         for field, decision in decisions.items()

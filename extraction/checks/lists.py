@@ -27,7 +27,7 @@ def flaws_of_list(
         if column.required and len(cells) < len(rows):
             yield Flaw("required", f"some records have no {column.name}, which the schema requires")
         if numbers and all(map(is_zero, numbers)):
-            yield Flaw("blank", "every figure of a column is zero, which may be a placeholder")
+            yield Flaw("zero", "every figure of a column is zero, which may be a placeholder")
         if sentinel := next(filter(is_sentinel, numbers), None):
             yield Flaw("sentinel", f"{sentinel.text!r} may be a placeholder for a missing value")
         if numbers:

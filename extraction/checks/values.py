@@ -26,7 +26,7 @@ def flaws_of_value(candidate: Candidate, unit: Unit, request: Request, document:
     if number is None:
         return
     if is_zero(number) and not has(f"{request.own_words} {candidate.caption}", "may_be_zero"):
-        yield Flaw("blank", f"{quote!r} may be a placeholder for a value that had not loaded")
+        yield Flaw("zero", f"{quote!r} may be a placeholder for a value that had not loaded")
     if is_sentinel(number):
         yield Flaw("sentinel", f"{quote!r} may be a placeholder for a missing value")
     if number.approximate:

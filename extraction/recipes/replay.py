@@ -19,6 +19,7 @@ from extraction.recipes.values import replay_value
 from extraction.schema import Field, fields_of, same_shape
 
 CONFIDENCE, CONFIDENCE_OF_NULL = 0.99, 0.9
+_ORDINARY_MOVE = 0.25
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,14 @@ class Replay:
         return True
 
     def accepted(self, field: Field) -> list[str]:
-        """The codes of the flaws that a person has accepted at the field's place."""
+        """The codes of the flaws that a person has accepted at the field's place, or that its past clears."""
         outcome = self.outcomes.get(field)
-        return outcome.layout.accepted if outcome and outcome.layout else []
+        if outcome is None or outcome.layout is None:
+            return []
+        # A count that grows must pass through 99,999.
+        number, size = outcome.choice and outcome.choice.candidate.number, outcome.layout.size
+        is_near = number and not field.columns and abs(float(number.value) - size) < _ORDINARY_MOVE * size
+        return [*outcome.layout.accepted, *["sentinel"] * bool(is_near)]
 
     def decision(self, field: Field) -> FieldDecision:
         choice, step = self.outcomes[field].choice, self.recipe.steps[field.name]

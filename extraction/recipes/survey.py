@@ -53,6 +53,8 @@ class Survey:
         self.row_order = RowOrder(document)
         self.is_same_page = True
         """False for a sibling: another page on the template, whose words differ by intent."""
+        self.holds_sentinels = True
+        """False where `0.00` and `-999` have been said to be values like any other."""
         self._listings: dict[RecordGroup, bool] = {}
         self._adverts: dict[HtmlElement, str] = {}
         self.tables: dict[tuple[Field, bool], list[CandidateTable]] = {}

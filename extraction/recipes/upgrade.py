@@ -55,7 +55,7 @@ def _value(step: Mapping[str, Any], place: Mapping[str, Any]) -> dict[str, Any]:
         "locator": locator,
         "identity": _identity(aspects, _notation(step, 0), place),
         "declared": [other["key"] for other in step["locators"] if other["key"] and other is not place],
-        "accepted": _ambiguity(step) + ["blank"] * step["blank"] + ["bound"] * bool(bound),
+        "accepted": _ambiguity(step) + ["blank", "zero"] * step["blank"] + ["bound"] * bool(bound),
         "overruled": step["notation"].startswith("other"),
         "unproven": step["vouched"],
     }

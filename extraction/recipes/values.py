@@ -142,7 +142,7 @@ def _not_the_value(
     locator, aspects = layout.locator, layout.identity.aspects
     assert locator is not None
     number = candidate.number
-    if number and nines(number) >= 4 and abs(number.value) > 3 * layout.size > 0:
+    if survey.holds_sentinels and number and nines(number) >= 4 and abs(number.value) > 3 * layout.size > 0:
         return f"{candidate.quote!r} may be a placeholder for a missing value"
     if aspects.get("shown") and not _is_shown(value, field, unit, survey):
         return f"the page declares {candidate.quote!r}, and no longer shows it"

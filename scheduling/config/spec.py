@@ -104,7 +104,7 @@ class JobSpec(Entry):
     checks: dict[Text, Check] = Field(default_factory=dict)
     """By field. A column of a list is named "list.column"."""
     history_checks: bool = True
-    """False publishes a jump by a power of ten, or a list that lost much of its rows, without asking."""
+    """False publishes a jump by a power of ten, a 0.00 or -999, or a list that lost much of its rows."""
     date_field: Text | None = None
     """The field that says on which date a reading is in force."""
     must_advance: Advance | None = None

@@ -30,6 +30,7 @@ def read_page(job: JobSpec, page: Page, known: Known, model: ModelSettings | Mod
         model=model,
         locale=job.locale,
         visited=known.visited,
+        hold_sentinels=job.history_checks,
     )
     if result.relearned:
         log.info("The recipe no longer fits: %s", result.relearned)

@@ -18,6 +18,7 @@ from scheduling.run.reader import read_page
 from scheduling.run.subprocesses import Visit
 from tests.scheduling.bank import NUMBER, teach
 from tests.scheduling.world import CARACAS, DOWN, World
+from versus.core.models import Alert
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "versus/demo/site/banco.html").read_text()
@@ -72,6 +73,18 @@ class Bank(World):
 
 def moment(day, clock):
     return datetime.combine(day, clock, CARACAS)
+
+
+@pytest.mark.parametrize(("start", "state"), [("09:00", "stale"), ("07:00", "ok")])
+def test_a_shop_that_opens_at_eight_needs_a_visit_before_that(db, home, start, state):
+    bank = Bank(home, random.Random(0))
+    bank.spells = []
+    [job] = json.loads((ROOT / "config/schedule.json").read_bytes())["jobs"]
+    job["windows"][0]["start"] = start
+    bank.schedule(job | {"url": "http://127.0.0.1:9/"})
+    bank.tick(*(moment(DAYS[0], time(hour)) for hour in (9, 13)), moment(DAYS[1], time(8)))
+    assert (bank.status("bcv_rates")["state"], Alert.objects.count()) == (state, 0)
+    assert (bank.file("bcv_rates")["usd"] == bank.in_force(DAYS[1])) == (state == "ok")
 
 
 @pytest.mark.timeout(1200)

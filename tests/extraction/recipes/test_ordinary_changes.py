@@ -102,6 +102,18 @@ def test_a_row_of_a_series_that_was_not_asked_for_does_not_outlive_its_successor
     assert job.read(weeks("Week 42|4.35", "Target|5.00")).status == status
 
 
+@pytest.mark.parametrize("sentinel", ["0.00", "-999", "9999.00"])
+def test_a_sentinel_is_held_unless_that_is_turned_off(sentinel):
+    job = job_on("<p>Level: 4.25</p>")
+    assert job.publishes(f"<p>Level: {sentinel}</p>", hold_sentinels=False) == {"figure": D(sentinel)}
+    assert "placeholder" in job.holds(f"<p>Level: {sentinel}</p>")
+
+
+def test_a_count_may_grow_through_all_nines():
+    job = Job("<p>Members: 99850</p>", "The members.", schema(members="integer"), members=99850)
+    assert job.publishes("<p>Members: 99999</p>") == {"members": 99999}
+
+
 def test_a_slide_show_is_no_choice():
     def showing(at):
         return FAR.format(f"<ul class=carousel>{CONTROLS['class inside'](at)}</ul>")
