@@ -77,7 +77,7 @@ def _counts(name: str, then: Identity, now: Identity, survey: Survey) -> bool:
         return True
     # On a sibling, prose differs by intent. What is said of a price or a rate still counts.
     is_priced = re.search(r"[%$€£¥]|\b[A-Z]{3}\b", then.aspects.get("units", ""))
-    if name in ("offer", "day"):
+    if name in ("offer", "day") or (name == "sort" and any(map(then.aspects.get, NAMES))):
         return False
     if name in _OF_THIS_PAGE:
         return bool(then.aspects[name] and now.aspects[name] and (is_priced or then.aspects.get("column")))

@@ -32,7 +32,7 @@ class Subject:
     requested: str = ""
     """A digest of the URL that was asked for, which may hold a secret."""
     parts: dict[str, str] = field(default_factory=dict)
-    """`address` after a redirect, `title`, `heading`, `product`, and the `version` in those three.
+    """`address` after a redirect, `title`, `heading`, `product`, the `version` in those three, and `code`.
 
     `*` stands for text known to vary.
     """

@@ -12,7 +12,9 @@ from extraction.recipes import locators, rows
 from extraction.recipes.format import Identity, Locator, Note
 from extraction.recipes.masking import DATE, YEAR, key, masked, masked_note, stems, undated, without_amounts
 from extraction.recipes.notes import (
+    is_routine,
     line_over,
+    note_digest,
     note_of,
     surroundings,
 )
@@ -57,12 +59,7 @@ def identity_of(
         aspects["day"] = masked_note(survey.page_text.text_of(day.cell.span).replace(day.quote, DATE))
     if candidate.kind in (Kind.NUMBER, Kind.DATE):
         aspects["language"] = survey.language
-    if (
-        candidate.kind is Kind.TEXT
-        and candidate.line
-        and not locator.is_named
-        and not locator.traits.get("heading")
-    ):
+    if candidate.kind is Kind.TEXT and candidate.line and not locator.traits.get("heading"):
         aspects["sort"] = sort_of(candidate.quote)
     if candidate.form is Form.STATEMENT:
         aspects["statement"] = masked(candidate.quote)
@@ -217,10 +214,12 @@ def _prices(candidate: Candidate, locator: Locator, near: Sequence[Line], survey
 def without_values(identity: Identity, others: Sequence[Candidate], survey: Survey) -> Identity:
     """A line that is another field's value is expected to change."""
     lines = {other.line for other in others if other.line and other.kind in (Kind.TEXT, Kind.BOOLEAN)}
-    texts = {key(note_of(line).text) for line in lines}
-    read = [note for note in identity.notes if key(note.text) in texts]
+    notes = [note_of(line) for line in sorted(lines, key=lambda line: line.index)]
+    read = [note for note in identity.notes if key(note.text) in {key(other.text) for other in notes}]
+    # "In stock" is no note, and the "Sold out" that takes its place would be one.
+    unnoted = [note for note in notes if is_routine(note.text) and note_digest(note.text) in identity.seen]
     return replace(
         identity,
         notes=[note for note in identity.notes if note not in read],
-        varying=[Note("*", note.markup, note.is_title) for note in read],
+        varying=[Note("*", note.markup, note.is_title) for note in dict.fromkeys([*read, *unnoted])],
     )

@@ -163,7 +163,7 @@ def _is_note(line: Line, candidate: Candidate, survey: Survey) -> bool:
     text = masked_note(line.text[:_LONGEST]).replace(DATE, "")
     if len(line.text) > _LONGEST or not (has_words(text) or ("#" not in text and measures_in(text))):
         return False
-    if candidate.number and _is_routine(text):
+    if candidate.number and is_routine(text):
         return False
     if key(line.text) == key(candidate.label) and has_true_label(candidate, survey):
         return False
@@ -172,7 +172,7 @@ def _is_note(line: Line, candidate: Candidate, survey: Survey) -> bool:
     return "#" not in text or len(re.findall(r"[^\W\d]{2,}", text)) > 4 or is_a_condition
 
 
-def _is_routine(text: str) -> bool:
+def is_routine(text: str) -> bool:
     """ "In stock", "Only # left", "Last updated", but not "No stock"."""
     said = set(plain_words(text)) - {"#"}
     is_denied = bool(said & {"no", "sin"}) and has(text, "availability")

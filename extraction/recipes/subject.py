@@ -15,6 +15,7 @@ _MOST_SUBJECTS = 20
 _NAMES = {
     "address": "the page's address",
     "product": "the product that the page declares",
+    "code": "the SKU that the page declares",
     "heading": "the page's heading",
     "title": "the page's title",
     "version": "the number in the page's name",
@@ -26,11 +27,16 @@ _SHORT_LINE = 40
 
 def subject_of(survey: Survey) -> Subject:
     page = survey.page
-    products = (c.quote for c in embedded_values(survey.page_text.root) if c.key == "Product.name")
-    texts = {"product": next(products, ""), "heading": survey.heading, "title": survey.page_text.title}
+    declared = {c.key: c.quote for c in reversed(embedded_values(survey.page_text.root))}
+    texts = {
+        "product": declared.get("Product.name", ""),
+        "heading": survey.heading,
+        "title": survey.page_text.title,
+    }
     parts = {name: without_amounts(text[:300]).replace("*", "") for name, text in texts.items()}
     # A page's heading rolls on with the year, but a wine of another vintage is another product.
     parts["product"] = " ".join([parts["product"], *YEAR.findall(texts["product"][:300])])
+    parts["code"] = declared.get("Product.sku", "")[:60].replace("*", "")
     parts["version"] = _versions(" | ".join(text[:300] for text in texts.values()), survey)
     if page.url and page.requested_url:
         parts = {"address": _redirect(page.requested_url, page.url), **parts}
@@ -82,7 +88,7 @@ def _changes(then: Subject, now: Subject) -> list[str]:
 def _changed(then: Subject, now: Subject) -> list[str]:
     # A shop that starts or stops declaring its product has not changed it.
     shared = (name for name in now.parts if name in then.parts)
-    optional = ("product", "version")
+    optional = ("product", "code", "version")
     known = (name for name in shared if name not in optional or (then.parts[name] and now.parts[name]))
     return [name for name in known if not fits(now.parts[name], then.parts[name])]
 

@@ -32,6 +32,7 @@ _STATEMENT = re.compile(
     r"(?i)\b(?:(?:in|en|em)\s|(?:currency|moneda|moeda|divisa|devise|units?|unidad(?:es)?) ?:?\s)"
     r"([^\d\n.,;:()]{1,28})|((?:per|por|pro|cada) 10{2,3} (?:units|unidades|einheiten))"
 )
+_INDEX_BASE = re.compile(r"((?:19|20)\d\d(?:[-–]\d\d)?) ?= ?100\b")
 _TAXED = re.compile(
     r"(?i)\b(?:prices?|precios?|pre[cç]os?|prezzi|prix|preise|rates|tarifas)\b[^.\n]{0,40}?"
     r"\b((?:(?:no|not|sin|sem|sans|ohne) )?"
@@ -147,7 +148,7 @@ class Survey:
     @cached_property
     def stated(self) -> str:
         """What the page says, anywhere, that its figures are in: "All prices in USD", "in millions"."""
-        found: set[str] = set()
+        found = {f"{year}=100" for year in _INDEX_BASE.findall(self.page_text.text)}
         for match in chain(_STATEMENT.finditer(self.page_text.text), _TAXED.finditer(self.page_text.text)):
             said = next(filter(None, match.groups()))
             line = self.page_text.line_at(match.end() - 1)

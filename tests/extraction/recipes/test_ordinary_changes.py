@@ -9,6 +9,7 @@ from tests.extraction.recipes.scripts import Job
 
 PRICE = "<h1>Trail Runner 2.5</h1><div><p class=price>£4.25</p>{}</div>"
 FAR = "<h1>Fuel</h1><div>{}</div>" + "<p>We collect these each morning.</p>" * 4 + "<p>Diesel: 4.25</p>"
+DECLARED = '<script type="application/ld+json">{"@type": "Product", "sku": "TR-1"}</script>'
 SERIES = table("Date|Level", "14 Oct 2026|4.25", "13 Oct 2026|4.15", "12 Oct 2026|4.05")
 
 
@@ -85,6 +86,8 @@ def test_what_leaves_the_meaning_alone_is_published(first, old, new):
         (FAR.format("<hr>"), "<hr>", "<p>You see trade prices, without VAT</p>", "without tax"),
         (FAR.format("<label><input type=checkbox name=v>Net</label>"), "=v", "=v checked", "`Net: yes`"),
         ("<h1>Rates</h1><div><img alt='US dollar'><b>4.25</b></div>", "US", "Canadian", "Canadian dollar"),
+        (FAR.format("<p>Base 2015 = 100</p>"), "2015", "2025", "2025=100"),
+        (DECLARED + PRICE.format(""), "TR-1", "TR-2", "SKU"),
         (SERIES, "14 Oct 2026", "21 Oct 2026 (forecast)", "forecast"),
     ],
 )
@@ -112,6 +115,18 @@ def test_a_sentinel_is_held_unless_that_is_turned_off(sentinel):
 def test_a_count_may_grow_through_all_nines():
     job = Job("<p>Members: 99850</p>", "The members.", schema(members="integer"), members=99850)
     assert job.publishes("<p>Members: 99999</p>") == {"members": 99999}
+
+
+def test_a_code_does_not_give_way_to_words():
+    job = Job("<p>Version: 4.2.1</p>", "The version.", schema(version="string"), version="4.2.1")
+    assert job.publishes("<p>Version: 4.10.0</p>") == {"version": "4.10.0"}
+    assert "is now `words`" in job.holds("<p>Version: coming soon</p>")
+
+
+def test_a_price_is_published_beside_a_sell_out_that_the_job_also_reads():
+    fields, body = schema(price="number", available="boolean"), PRICE.format("<p>In stock</p>")
+    job = Job(body, "The price, and is it in stock?", fields, price=D("4.25"), available=True)
+    assert job.publishes(body.replace("In stock", "Out of stock"))["available"] is False
 
 
 def test_a_slide_show_is_no_choice():
