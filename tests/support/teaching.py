@@ -28,7 +28,9 @@ def teach(
 ) -> Result:
     """Type in each value that a first reading by `model` misses; with none, all. Raises `CorrectionError`."""
     first = Result(Status.UNSURE, prompt=prompt, schema=dict(schema))
-    if model and (read := extraction.extract(page, prompt, schema=schema, model=model)).schema:
+    read = extraction.extract(page, prompt, schema=schema, model=model) if model else first
+    # A reader that found nothing may be the stand-in, which does not know what a field counts in.
+    if any(value is not None for value in read.data.values()):
         first = read
     missed = {
         n: value for n, value in values.items() if first.data.get(n) is None or not same(first.data[n], value)
