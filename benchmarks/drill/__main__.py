@@ -17,6 +17,7 @@ from django.db import Error as DatabaseFault
 
 from benchmarks.drill.cluster import Cluster
 from benchmarks.drill.faults import Fault, Step
+from benchmarks.report import tree_seconds
 from tests.support import services
 from tests.support.site import Site
 from versus.cli.common import boot
@@ -58,7 +59,7 @@ def main(
         _set_environment(folder, site, [server for server in servers if server])
         os.environ["VERSUS_DRILL_WITHOUT_CLAIM"] = "1" if without_claim else ""
         # A short drill ends sooner so. A long one would be mostly ticks, and lose leases to a busy machine.
-        tick, lease = ("2", "6") if days == 1 else ("10", "20")
+        tick, lease = ("2", "6") if days == 1 else ("20", "30")
         os.environ.update(VERSUS_TICK_SECONDS=tick, VERSUS_LEASE_SECONDS=lease)
         boot()
         from benchmarks.drill.audit import audit, audit_day
@@ -92,6 +93,7 @@ def main(
             "faults_whose_step_never_came": len(drill.planned),
             "died_unharmed": cluster.died,
             "seconds": round(time.monotonic() - began),
+            "cpu_seconds": round(tree_seconds(os.getpid())),
             "broken": audit(drill),
         }
     if len(drill.memory) == days >= _SOAK_DAYS:

@@ -152,7 +152,7 @@ class Director:
                 crawls_wait = self.day + 1 == self.days and crawled < self.crawls
                 if idle and ended == total and not crawls_wait and self.look_at_files(self.jobs):
                     return True
-            time.sleep(0.2)
+            time.sleep(0.2 if self.days == 1 else 1)
         return False
 
     def look_at_files(self, jobs: list[str]) -> bool:

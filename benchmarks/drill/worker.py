@@ -2,9 +2,11 @@
 
 It halts at the steps of an attempt until the drill lets it go on, which is how a fault lands on an exact
 step. It sends every message twice. Its clock is where the drill sets it, and it retries webhooks sooner.
-And on request it leaves the claim out, to show that the drill can fail.
+Its children last longer, or a long drill would be mostly their starts. And on request it leaves the claim
+out, to show that the drill can fail.
 """
 
+import dataclasses
 import functools
 import os
 import threading
@@ -26,7 +28,7 @@ django.setup()
 
 from scheduling.models import JobRun  # noqa: E402
 from scheduling.rules import retries  # noqa: E402
-from scheduling.run import markers, output  # noqa: E402
+from scheduling.run import markers, output, subprocesses  # noqa: E402
 from scheduling.run.attempts import Attempt  # noqa: E402
 from scheduling.run.subprocesses import Children  # noqa: E402
 from versus.core import webhooks  # noqa: E402
@@ -112,6 +114,8 @@ output.write_atomically = _write
 markers.Markers.mark = _halting(markers.Markers.mark, Step.BEFORE_MARKER)
 dispatch._send = _send_twice
 webhooks._FIRST_RETRY = webhooks._LONGEST_RETRY = timedelta(seconds=2)
+for stage, keep in subprocesses._KEEP.items():
+    subprocesses._KEEP[stage] = dataclasses.replace(keep, requests=500, idle_seconds=120)
 threading.Thread(target=_follow_clock, daemon=True).start()
 
 if os.environ.get("VERSUS_DRILL_WITHOUT_CLAIM"):

@@ -200,7 +200,8 @@ class Attempt:
 
     @contextlib.contextmanager
     def _holding(self) -> Iterator[None]:
-        with Job.locked(self.run.job_id) as self.job, self.run.holding():
+        with Job.locked(self.run.job_id) as self.job:
+            self.run.hold()
             if self.occurrence:
                 self.occurrence.refresh_from_db()
             yield

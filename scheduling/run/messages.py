@@ -25,10 +25,10 @@ def published(job: Job, reading: Reading, now: datetime) -> None:
     visits = history.visits(reading.target)
     before = visits.filter(pk__lt=reading.pk).first()
     previous = before.data if before else None
-    is_newest = not visits.filter(pk__gt=reading.pk).exists()
     _post(job, spec, PUBLISHED, reading, reading.data, previous, now)
     # One that is confirmed into history is no news.
-    if is_newest and (lines := changes.notices(spec.notify, reading.data, previous)):
+    lines = changes.notices(spec.notify, reading.data, previous)
+    if lines and not visits.filter(pk__gt=reading.pk).exists():
         _notify(job, "changed", reading, lines)
 
 

@@ -32,15 +32,22 @@ class Earlier:
         is_whole = not spec.browser and spec.max_pages == 1 and self.snapshot.url == spec.url
         return self.snapshot.etag if is_whole else ""
 
-    def shows(self, page: Page) -> bool:
-        saved = self.snapshot.page()
-        return (saved.url, saved.status, saved.html) == (page.url, page.status, page.html)
-
     def seen_again(self, at: datetime, seconds: float) -> tuple[Snapshot, Result]:
         """The stored row keeps the time of its own visit."""
         snapshot = copy.copy(self.snapshot)
         snapshot.taken_at, snapshot.seconds = at, seconds
         return snapshot, replace(self.result, seconds={"render": seconds})
+
+
+def has_etag(target: Target) -> bool:
+    return bool(history.visits(target).values_list("snapshot__etag", flat=True).first())
+
+
+def was_last_seen(target: Target, page: Page) -> bool:
+    """Whether the last published reading is of this very page."""
+    snapshot = Snapshot.objects.filter(pk=history.visits(target).values("snapshot")[:1]).first()
+    saved = snapshot and snapshot.page()
+    return saved is not None and (saved.url, saved.status, saved.html) == (page.url, page.status, page.html)
 
 
 def earlier(target: Target, spec: JobSpec, now: datetime) -> Earlier | None:

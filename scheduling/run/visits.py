@@ -106,8 +106,9 @@ class Visitor:
         return snapshot
 
     def _fetch(self, target: Target, spec: JobSpec, began: datetime) -> Visit:
-        robots = politeness.known_robots(origin_of(spec.url), began)
-        earlier = None if spec.browser else unchanged.earlier(Target.objects.get(pk=target.pk), spec, began)
+        robots = politeness.known_robots(origin_of(spec.url), began) if spec.obey_robots else None
+        is_tagged = not spec.browser and unchanged.has_etag(target)
+        earlier = unchanged.earlier(Target.objects.get(pk=target.pk), spec, began) if is_tagged else None
         if not (earlier and (etag := earlier.etag_for(spec))):
             return self._chain.visit(spec, robots, self._run.keep_alive)
         visit = self._chain.visit(spec, robots, self._run.keep_alive, etag)
@@ -115,9 +116,10 @@ class Visitor:
 
     def _take_unchanged(self, target: Target, spec: JobSpec, visit: Visit, began: datetime) -> bool:
         """Judge the last result anew, if the visit found the page that it came from."""
+        if not (visit.page and unchanged.was_last_seen(target, visit.page)):
+            return False
         fresh = Target.objects.filter(pk=target.pk, edition=target.edition, active=True).first()
-        earlier = fresh and unchanged.earlier(fresh, spec, began)
-        if not (fresh and earlier and visit.page and earlier.shows(visit.page)):
+        if not (fresh and (earlier := unchanged.earlier(fresh, spec, began))):
             return False
         snapshot, result = earlier.seen_again(began, visit.seconds)
         if (baseline := unchanged.baseline_if_passing(fresh, self._spec, result)) is None:
@@ -219,7 +221,8 @@ class Visitor:
     @contextlib.contextmanager
     def _holding(self) -> Iterator[None]:
         # The definition is not loaded again, since it grows with the number of URLs.
-        with Job.locked(self._job.pk, "id"), self._run.holding():
+        with Job.locked(self._job.pk, "id"):
+            self._run.hold()
             yield
 
 

@@ -144,9 +144,13 @@ class Run(models.Model):
     def holding(self) -> Iterator[None]:
         """A transaction during which nobody can take the run away. Raises `LeaseLost` if someone has."""
         with transaction.atomic():
-            if not self.heartbeat():
-                raise LeaseLost(f"run {self.pk} is no longer running")
+            self.hold()
             yield
+
+    def hold(self) -> None:
+        """`holding`, for the rest of the caller's own transaction."""
+        if not self.heartbeat():
+            raise LeaseLost(f"run {self.pk} is no longer running")
 
     def finish(self, status: RunStatus, reason: str = "", **fields: Any) -> bool:
         """End a run that this worker holds. False, and nothing written, if the lease is lost."""
@@ -161,10 +165,14 @@ class Run(models.Model):
         return self._move(was, status=status, reason=printable(redact(reason)), lease_until=None, **fields)
 
     def _move(self, was: list[RunStatus], **fields: Any) -> bool:
-        moved = bool(self._row(was).update(**fields))
-        if moved:
-            self.refresh_from_db(fields=list(fields))
-        return moved
+        if not self._row(was).update(**fields):
+            return False
+        for name, value in fields.items():
+            if hasattr(value, "resolve_expression"):
+                vars(self).pop(name, None)  # The database worked it out, and is asked if anyone looks.
+            else:
+                setattr(self, name, value)
+        return True
 
     def _row(self, statuses: list[RunStatus]) -> "models.QuerySet[Any]":
         return type(self)._base_manager.filter(pk=self.pk, status__in=statuses)
