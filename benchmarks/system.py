@@ -1,24 +1,25 @@
 """`versus up` as a whole: its memory at rest, and its API under a bounded load on loopback."""
 
 import asyncio
-import itertools
 import os
 import re
 import subprocess
 import sys
 import time
+from statistics import mean, median
 
 import httpx
 import psutil
 
-from benchmarks.report import Ratio, scratch_database
+from benchmarks.report import Ratio, scratch_database, seconds, tree_seconds
 from tests.support.processes import free_port, wait_for
 
-_CONNECTIONS = 8
+_PLAYERS = 8
 _QUESTIONS = 10_000
-_SECONDS = 8
+#: The routes take turns, so that other work on the machine slows all alike.
+_ROUNDS, _REQUESTS_EACH = 20, 25
+_PATHS = ("/healthz", "/api/questions/random", "/api/admin/spiders")
 _TARGETS = {"/api/questions/random": 0.5}
-_MOST_REQUESTS = 9_000  # A player is never dealt the same question twice.
 
 
 def measure(scale: float) -> list[Ratio]:
@@ -26,7 +27,7 @@ def measure(scale: float) -> list[Ratio]:
     for name in [name for name in os.environ if name.startswith(("DB_", "REDIS_URL"))]:
         del os.environ[name]
     with scratch_database():
-        token, port = _fill(), free_port()
+        tokens, port = _fill(), free_port()
         command = [sys.executable, "-m", "versus", "up", "--port", str(port)]
         with subprocess.Popen(command, stderr=subprocess.PIPE) as up:
             try:
@@ -36,23 +37,23 @@ def measure(scale: float) -> list[Ratio]:
                 time.sleep(20)  # Until each periodic task has run once.
                 family = [psutil.Process(up.pid), *psutil.Process(up.pid).children(recursive=True)]
                 held = sum(process.memory_full_info().pss for process in family) / 2**20
-                rates = {
-                    path: asyncio.run(_load(port, path, token, _SECONDS * scale))
-                    for path in ("/healthz", "/api/questions/random", "/api/admin/spiders")
-                }
+                rounds = [
+                    [_load(up.pid, port, path, tokens) for path in _PATHS]
+                    for _ in range(max(2, round(_ROUNDS * scale)))
+                ]
             finally:
                 up.terminate()
-    bare = rates.pop("/healthz")
-    return [
-        Ratio("`versus up` at rest (PSS)", held, "MB", at_most=350, note=f"{len(family)} processes."),
-        *(
-            Ratio(f"GET {path}", rate, "requests/s", "GET /healthz", bare, _TARGETS.get(path))
-            for path, rate in rates.items()
-        ),
-    ]
+    rates = [median(rate for rate, _ in turns) for turns in zip(*rounds, strict=True)]
+    costs = [mean(cost for _, cost in turns) * 1000 for turns in zip(*rounds, strict=True)]
+    ratios = [Ratio("`versus up` at rest (PSS)", held, "MB", at_most=350, note=f"{len(family)} processes.")]
+    for path, rate, cost in list(zip(_PATHS, rates, costs, strict=True))[1:]:
+        note, target = f"Server CPU: {cost:.2f} ms against {costs[0]:.2f}.", _TARGETS.get(path)
+        ratios.append(Ratio(f"GET {path}", rate, "requests/s", "GET /healthz", rates[0], target, note=note))
+    return ratios
 
 
-def _fill() -> str:
+def _fill() -> list[str]:
+    """Gives each player's token."""
     from questions.ingest import ingest
     from questions.models import Question, Status
     from versus.core.auth import tokens
@@ -62,28 +63,30 @@ def _fill() -> str:
     item = {"type": "BINARY", "category": "GEO", "options": options}
     ingest(item | {"text": f"¿Pregunta {number}?"} for number in range(_QUESTIONS))
     Question.objects.update(status=Status.ACTIVE)
-    return str(tokens.issue(User.objects.create_superuser("admin")).access_token)
+    players = [User.objects.create_superuser(f"player{number}") for number in range(_PLAYERS)]
+    return [str(tokens.issue(player).access_token) for player in players]
 
 
-async def _load(port: int, path: str, token: str, seconds: float) -> float:
-    """Requests a second. The client is bare sockets, since it shares the cores with the server."""
+def _load(server: int, port: int, path: str, tokens: list[str]) -> tuple[float, float]:
+    """Requests a second, and the server's CPU seconds for each, with a connection for each token."""
+
+    async def together() -> None:
+        await asyncio.gather(*(_ask(port, path, token) for token in tokens))
+
+    used, count = tree_seconds(server), len(tokens) * _REQUESTS_EACH
+    elapsed = seconds(lambda: asyncio.run(together()))
+    return count / elapsed, (tree_seconds(server) - used) / count
+
+
+async def _ask(port: int, path: str, token: str) -> None:
+    """The client is bare sockets, since it shares the cores with the server."""
     request = f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {token}\r\n\r\n".encode()
-    sent, began = itertools.count(), time.perf_counter()
-
-    async def connection() -> int:
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        answered = 0
-        while time.perf_counter() - began < seconds and next(sent) < _MOST_REQUESTS:
-            writer.write(request)
-            head = await reader.readuntil(b"\r\n\r\n")
-            length = re.search(rb"Content-Length: (\d+)", head)
-            if not (length and head.startswith(b"HTTP/1.1 200")):
-                raise RuntimeError(f"{path} answered {head!r}")
-            await reader.readexactly(int(length[1]))
-            answered += 1
-        writer.close()
-        return answered
-
-    return sum(await asyncio.gather(*(connection() for _ in range(_CONNECTIONS)))) / (
-        time.perf_counter() - began
-    )
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    for _ in range(_REQUESTS_EACH):
+        writer.write(request)
+        head = await reader.readuntil(b"\r\n\r\n")
+        length = re.search(rb"Content-Length: (\d+)", head)
+        if not (length and head.startswith(b"HTTP/1.1 200")):
+            raise RuntimeError(f"{path} answered {head!r}")
+        await reader.readexactly(int(length[1]))
+    writer.close()
