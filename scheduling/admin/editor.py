@@ -43,6 +43,9 @@ _TYPES = {
     Kind.TEXT: gettext_lazy("text"),
     Kind.BOOLEAN: gettext_lazy("yes or no"),
 }
+_GOES_ON = gettext_lazy(
+    "This list goes on (%(sign)s). For all its rows, read more pages under “How to visit it”."
+)
 
 
 class Editor:
@@ -267,6 +270,7 @@ def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
         others = (
             Offer(other.value, other.label, other.place) for other in found.alternatives[:4] if other.place
         )
+        sign = page.goes_on(page.node_of(found.place, is_list=True)) if is_list and value else ""
         shown.append(
             pages.offered([Offer(value, found.label, found.place)], page)[0]
             | {
@@ -274,7 +278,7 @@ def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
                 "kind": "list" if is_list else "number" if is_number(value) else "other",
                 "type": described[name].kind,
                 "columns": [{"name": one.name, "type": one.kind} for one in described[name].columns],
-                "doubt": found.doubt,
+                "doubt": _GOES_ON % {"sign": sign} if sign else found.doubt,
                 "others": pages.offered(others, page),
                 "table": render_to_string("scheduling/table.html", {"table": table_of(value)})
                 if is_list

@@ -23,6 +23,7 @@ from versus.core.processes.dispatch import wake
 
 TASK = "scheduling.draft"
 _KEPT = timedelta(days=2)
+_WHAT_IS_READ = ("url", "extract_prompt", "locale", "steps", "max_pages")
 
 
 def start(entry: edit.Entry, prompt: str, job_name: str = "", version: str = "", url_name: str = "") -> Draft:
@@ -76,7 +77,7 @@ def carry_out(draft: Draft, chain: Chain) -> None:
 def save(draft: Draft, entry: edit.Entry, by: str, now: datetime) -> Job:
     """Write the job. The values that the operator saw become its recipe, and its next reading."""
     old = edit.entry_of(draft.job_name) if draft.version else {}
-    asks_anew = any(entry.get(key) != old.get(key) for key in ("url", "extract_prompt", "locale", "steps"))
+    asks_anew = any(entry.get(key) != old.get(key) for key in _WHAT_IS_READ)
     result = None
     if not old or draft.taught or not draft.prompt or (asks_anew and draft.result and draft.result.schema):
         result = _confirmed(draft, entry, is_new=not old)

@@ -35,6 +35,12 @@ class PageForm(forms.Form):
     )
     click = _text(_("Click this before reading"), _("Such as Accept"))
     locale = _text(_("Its numbers are written as in"), "es-VE")
+    max_pages = forms.IntegerField(
+        label=_("Pages of a list to read, at most"),
+        required=False,
+        min_value=1,
+        widget=forms.NumberInput({"placeholder": 1}),
+    )
     own_host = forms.BooleanField(label=_("Load nothing from other hosts"), required=False)
 
     @classmethod
@@ -45,6 +51,7 @@ class PageForm(forms.Form):
             "prompt": prompt,
             "click": steps[0].get("click", "") if len(steps) == 1 else "",
             "locale": entry.get("locale", ""),
+            "max_pages": entry.get("max_pages"),
             "own_host": entry.get("other_hosts") is False,
         }
         form = cls(data, initial=initial)
@@ -60,6 +67,7 @@ class PageForm(forms.Form):
             "prompt": {"extract_prompt": given["prompt"] or "values", "schema": None},
             "click": {"steps": [{"click": given["click"]}] if given["click"] else None},
             "locale": {"locale": given["locale"] or None},
+            "max_pages": {"max_pages": given["max_pages"]},
             "own_host": {"other_hosts": False if given["own_host"] else None},
         }
         return _applied(entry or new_entry(url), [values[name] for name in self.changed_data])

@@ -12,6 +12,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from extraction.candidates.document import Document
+from extraction.candidates.paging import more_pages
 from extraction.markup import parse_html
 from extraction.markup.boxes import BOX
 from extraction.markup.visibility import is_visible
@@ -49,6 +50,13 @@ class SavedPage:
         ]
         largest = sorted(groups, key=lambda group: group.span[1] - group.span[0])[-_MOST_LISTS:]
         return {self._nodes[group.element]: group for group in largest if group.element in self._nodes}
+
+    def goes_on(self, node: int | None) -> str:
+        """What shows that the list there has more rows than were read. Empty if nothing does."""
+        if self.page.incomplete or self.page.pages > 1:
+            return self.page.incomplete
+        groups = (group for group in self.survey.document.groups if self._nodes.get(group.element) == node)
+        return next(filter(None, (more_pages(group, self.text) for group in groups)), "")
 
     def boxes(self, pictured: Page) -> list[list[int]]:
         """Node, x, y, width and height. A picture from a later visit has none for what has since changed."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 from django.utils import timezone
+from django.utils.translation import pgettext_lazy
 
 from scheduling import health
 from scheduling.display import overview
@@ -12,6 +13,15 @@ from scheduling.models import Job, JobState, Reading, ScheduleState
 register = template.Library()
 
 _JOBS_SHOWN = 8
+_EVENTS = {
+    **dict(JobState.choices),
+    "published": pgettext_lazy("message", "Published"),
+    "changed": pgettext_lazy("message", "Changed"),
+    "corrected": pgettext_lazy("message", "Corrected"),
+    "retracted": pgettext_lazy("message", "Retracted"),
+    "recovered": pgettext_lazy("message", "Recovered"),
+    "test": pgettext_lazy("message", "Test"),
+}
 
 
 @register.inclusion_tag("scheduling/panel.html")
@@ -44,3 +54,8 @@ def window_state(state: str) -> str:
 @register.filter
 def job_state(state: str) -> str:
     return str(JobState(state).label)
+
+
+@register.filter
+def message_event(state: str) -> str:
+    return str(_EVENTS.get(state, state))

@@ -95,6 +95,6 @@ export class Viewer {
     if (!reveal || !this.marks.length) return;
     const [mark, frame] = [this.marks[0], this.frame].map((element) => element.getBoundingClientRect());
     if (mark.top < frame.top || mark.bottom > frame.bottom) this.frame.scrollTop += mark.top - frame.top - frame.height / 3;
-    if (mark.left < frame.left || mark.right > frame.right) this.frame.scrollLeft += mark.left - frame.left - frame.width / 3;
+    if (mark.left < frame.left || mark.right > frame.right) this.frame.scrollLeft += mark.left - frame.left - Math.max(16, (frame.width - mark.width) / 2);
   }
 }

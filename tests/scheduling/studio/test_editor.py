@@ -6,7 +6,8 @@ from datetime import timedelta
 
 import pytest
 
-from extraction.page import Page
+from extraction.fetch import load
+from extraction.page import FetchOptions, Page
 from scheduling.config import edit
 from scheduling.models import Draft, Job, JobRun, Reading
 from scheduling.run.subprocesses import Visit
@@ -203,3 +204,23 @@ def test_a_held_list_has_its_changed_rows_marked_and_many_are_retracted_at_once(
     client.post("/admin/scheduling/reading/", {"action": "retract", "_selected_action": keys})
     assert list(Reading.objects.values_list("state", flat=True)) == ["held", "retracted", "retracted"]
     assert world.file() is None
+
+
+def test_a_list_that_goes_on_says_so_until_its_pages_are_followed(quick_bank, new, monkeypatch):
+    head = "<html lang=en><table><tr><th>Town<th>Level"
+    quick_bank.server.pages["/"] = f"{head}<tr><td>Alba<td>7.5<tr><td>Bara<td>3.5</table><a href=/2>Next</a>"
+    quick_bank.server.pages["/2"] = f"{head}<tr><td>Cala<td>9.5<tr><td>Duna<td>1.5</table>"
+    monkeypatch.setattr("extraction.fetch.paging.PAUSE_SECONDS", 0)
+    editing = new()
+    assert "goes on (Next)" in editing.do("list", node=editing.layout["lists"][0])["fields"][0]["doubt"]
+    again = editing.client.post(editing.url, {"url": quick_bank.server.url(), "max_pages": 5})
+    monkeypatch.setattr(
+        quick_bank,
+        "visit",
+        lambda job, *_: Visit(load(job.url, FetchOptions(max_pages=job.max_pages), False)),
+    )
+    editing = Editing(editing.client, again, quick_bank)
+    assert not editing.do("list", node=editing.layout["lists"][0])["fields"][0]["doubt"]
+    editing.save(name="rates")
+    assert [row["town"] for row in quick_bank.file()["rows"]] == ["Alba", "Bara", "Cala", "Duna"]
+    assert Job.objects.get().spec.max_pages == 5
