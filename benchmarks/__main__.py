@@ -24,6 +24,7 @@ BENCHMARKS = (
     "tick",
     "many_urls",
     "replays",
+    "kept_reader",
     "storage",
     "system",
     "rendering",

@@ -176,6 +176,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["versus.core.auth.permissions.IsAdmin"],
     "DEFAULT_RENDERER_CLASSES": ["versus.core.api.exact_json.ExactJSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["versus.core.api.exact_json.ExactJSONParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "versus.core.api.exact_json.Negotiation",
     "DEFAULT_SCHEMA_CLASS": "versus.core.api.openapi.Schema",
     "EXCEPTION_HANDLER": "versus.core.api.conventions.handle_exception",
     "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%SZ",

@@ -12,13 +12,13 @@ from versus.core.api.middleware import is_for_programs
 from versus.web import monitoring
 
 urlpatterns = [
+    path("", include("questions.urls")),  # First, since players make most requests.
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
     path("i18n/", include("django.conf.urls.i18n")),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(url_name="schema")),
     path("", include("versus.core.api.urls")),
-    path("", include("questions.urls")),
     path("", include("spiders.urls")),
     path("", include("scheduling.urls")),
     path("healthz", monitoring.healthz),

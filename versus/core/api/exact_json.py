@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 import simplejson
-from rest_framework import exceptions, parsers, renderers
+from rest_framework import exceptions, negotiation, parsers, renderers
 from rest_framework.utils.encoders import JSONEncoder
 
 
@@ -18,6 +18,15 @@ class ExactJSONRenderer(renderers.JSONRenderer):
             data, ensure_ascii=False, separators=(",", ":"), default=JSONEncoder().default
         )
         return text.encode(errors="backslashreplace")
+
+
+class Negotiation(negotiation.DefaultContentNegotiation):
+    """Most callers accept anything, and parsing that costs as much as a query."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        if request._request.META.get("HTTP_ACCEPT", "*/*") in ("*/*", renderers[0].media_type):
+            return renderers[0], renderers[0].media_type
+        return super().select_renderer(request, renderers, format_suffix)
 
 
 class ExactJSONParser(parsers.JSONParser):
