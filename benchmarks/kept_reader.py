@@ -24,7 +24,7 @@ def measure(scale: float) -> list[Ratio]:
         for number in range(max(10, round(50 * scale))):
             page = Page(bank_page(usd=f"{100 + number},10"), job.url)
             used = tree_seconds(os.getpid())
-            result, _ = Children().read(job.for_visit("", date.today()), page, Known(), lambda: True)
+            result, _ = Children().read(job.for_visit("", date(2026, 10, 6)), page, Known(), lambda: True)
             if result.method != "model" or not result.data:
                 raise RuntimeError(f"It was meant to be a first reading. {result.reason}")
             costs.append(tree_seconds(os.getpid()) - used)
