@@ -79,6 +79,14 @@ def confirm(
     return reading
 
 
+def siblings_waiting(taught: Reading) -> str:
+    """Advice, if other URLs of the job were held before there was a recipe to borrow."""
+    if count := taught.job.targets.filter(active=True, trouble=JobState.HELD, recipe_json="").count():
+        message = _("Other pages of this job are held (%(count)s). Run it now, and they use what you taught.")
+        return message % {"count": count}
+    return ""
+
+
 def discard(reading: Reading, by: str, now: datetime) -> None:
     """Give up a held reading. The last good file stays, and the next window tries again."""
     with deciding(reading, now, strict=False) as (job, reading):

@@ -86,7 +86,7 @@ class JobAdmin(SchedulerAdmin):
 
     @admin.display(description=_("values"))
     def values(self, job: Job) -> str:
-        shown = overview.values_of(job.latest) if job.latest else []
+        shown = overview.values_of(job.latest, bool(job.spec.urls)) if job.latest else []
         return render_to_string("scheduling/values.html", {"values": shown})
 
     @admin.display(description=_("trend"))

@@ -160,6 +160,8 @@ class ReadingAdmin(SchedulerAdmin):
                     reading, review.choices(reading, *_answers(reading, form)), by, now, in_force
                 )
                 messages.success(request, _("The reading is published, and the job has learned from it."))
+                if advice := operations.siblings_waiting(reading):
+                    messages.info(request, advice)
         except operations.Refused as refusal:
             if refusal.places:
                 return self._ask_where(request, reading, refusal)

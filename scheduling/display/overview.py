@@ -58,10 +58,11 @@ def summaries(jobs: list[Job], now: datetime) -> list[Summary]:
     ]
 
 
-def values_of(reading: Reading) -> list[tuple[str, str]]:
-    """The first few fields, as text."""
+def values_of(reading: Reading, with_url: bool = False) -> list[tuple[str, str]]:
+    """The first few fields, as text. `with_url` says which of a job's several URLs they are of."""
     fields = list(flatten(reading.data).items())[:_VALUES_SHOWN]
-    return [(name, short(value)) for name, value in fields]
+    prefix = f"{reading.target.name}." if with_url and reading.target.name else ""
+    return [(prefix + name, short(value)) for name, value in fields]
 
 
 def sparkline(job: Job) -> charts.Chart | None:

@@ -73,7 +73,7 @@ def record(
         learn(target, result, reading.read_at)
     elif verdict.action is Action.HOLD:
         advice = f"Decide in the admin, or with `versus schedule review {reading.pk}`."
-        message = f"The last good file stays. {verdict.reason} {advice}"
+        message = f"The last good file stays. {verdict.reason.removesuffix('.')}. {advice}"
         status.trouble(Target.objects.filter(pk=target.pk), JobState.HELD, message)
     return reading
 

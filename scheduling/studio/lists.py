@@ -19,6 +19,8 @@ from scheduling.studio import fields
 from scheduling.studio.page import SavedPage
 
 _MOST_COLUMNS = 12
+#: The start of a longer caption makes no name.
+_WORDS_OF_A_TITLE = 5
 
 
 class _Wanted(NamedTuple):
@@ -51,7 +53,8 @@ def add_list(page: SavedPage, result: Result, node: int) -> Result:
             slots.append(slot)
     if not columns:
         raise CorrectionError(_("That list has no values that line up."))
-    name = fields.name_for(group.caption, Kind.LIST, list(result.data))
+    title = group.caption if len(group.caption.split()) <= _WORDS_OF_A_TITLE else ""
+    name = fields.name_for(title, Kind.LIST, list(result.data))
     cell = next(filter(None, table.columns[probes[columns[0].kind]][str(slots[0])]))
     field = Field((name,), Kind.LIST, columns=tuple(columns))
     return fields.point(page, result, field, None, " ".join([cell.place, *map(str, slots)]))

@@ -42,8 +42,8 @@ def schedule_problem() -> dict[str, Any]:
 
 
 @register.inclusion_tag("scheduling/values.html")
-def reading_values(reading: Reading | None) -> dict[str, Any]:
-    return {"values": overview.values_of(reading) if reading else []}
+def reading_values(reading: Reading | None, with_url: bool = False) -> dict[str, Any]:
+    return {"values": overview.values_of(reading, with_url) if reading else []}
 
 
 @register.filter

@@ -3,7 +3,8 @@
 import pytest
 
 from extraction.result import Status
-from scheduling.models import JobRun
+from scheduling import operations
+from scheduling.models import JobRun, Reading
 from scheduling.run.subprocesses import Visit
 from tests.scheduling.world import BLOCK, DOWN, Killed, entry, kill, lease_runs_out, showing
 
@@ -95,3 +96,11 @@ def test_an_edit_of_the_names_keeps_what_each_page_has(world):
     world.schedule(entry(url=None, urls={"kettle": "http://127.0.0.1:9/b"}))
     world.tick("09:01")
     assert (world.file(), world.status()["state"], len(world.visits)) == ({"kettle": {"price": 101}}, "ok", 3)
+
+
+def test_teaching_one_url_says_how_to_release_its_held_siblings(world, staff):
+    shop(world, checks={"price": {"maximum": 100.5}})
+    world.tick("09:00")
+    assert "held (2)" in operations.siblings_waiting(Reading.objects.get(state="published"))
+    for page in ("/admin/", "/admin/scheduling/job/"):
+        assert "a.price" in staff("ADMIN").get(page).text

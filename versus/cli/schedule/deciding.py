@@ -56,7 +56,10 @@ def confirm(reading: int, pick: tuple[str, ...], typed: tuple[str, ...], day: st
     boot()
     from scheduling import operations
 
-    say(_decide(operations.confirm, reading, pick, typed, day).data_json, hide_secrets=False)
+    published = _decide(operations.confirm, reading, pick, typed, day)
+    say(published.data_json, hide_secrets=False)
+    if advice := operations.siblings_waiting(published):
+        click.echo(advice, err=True)
 
 
 @click.command()
