@@ -106,19 +106,19 @@ def _lesson(request: Request, choice: Choice | None, result: Result, survey: Sur
     }
     offered = {place: value for place, value in (offered | {evidence.place: read}).items() if place}
     choice = choice or Choice(place=evidence.place or None)
-    chosen, echoes = None, list[ChosenValue]()
+    chosen: Chosen | None = None
+    echoes: list[ChosenValue] = []
     ways = list(_requests(field, result, offered.get(choice.place or "")))
     units, selection = ways[0]
     if choice.place or (choice.typed or "").strip():
         for units, selection in ways:
-            if found := _pointed(request, choice, offered, units, selection, survey):
+            if field.columns:
+                chosen = _list(request, choice, offered, units, selection, survey)
+            elif found := _value(request, choice, offered, units[0], survey):
                 chosen, echoes = found
-                # "45 minutes" is a time, and tomorrow's "1 hour" is then 60.
-                if isinstance(chosen, ChosenValue) and _is_in_minutes(chosen, field, survey):
-                    units = (replace(units[0], minutes=True),)
-                    timed = pointing.places_with([chosen.value], field, units[0], survey)
-                    chosen = next(p for p in timed if p.candidate.start == chosen.candidate.start)
-                    echoes = []
+                if timed := _in_minutes(chosen, field, survey):
+                    chosen, echoes, units = timed, [], (replace(units[0], minutes=True),)
+            if chosen:
                 break
         else:
             what = (
@@ -144,11 +144,12 @@ def _lesson(request: Request, choice: Choice | None, result: Result, survey: Sur
     )
 
 
-def _is_in_minutes(choice: ChosenValue, field: Field, survey: Survey) -> bool:
+def _in_minutes(choice: ChosenValue, field: Field, survey: Survey) -> ChosenValue | None:
+    """The figure of "45 minutes" as a time, so that tomorrow's "1 hour" is 60."""
     if choice.candidate.form is not Form.TIMED:
-        return False
+        return None
     timed = pointing.places_with([choice.value], field, Unit(minutes=True), survey)
-    return any(place.candidate.start == choice.candidate.start for place in timed)
+    return next((place for place in timed if place.candidate.start == choice.candidate.start), None)
 
 
 def _value_at(data: Any, path: Sequence[str]) -> Any:
@@ -179,21 +180,13 @@ def _requests(field: Field, result: Result, offered: Any) -> Iterator[tuple[tupl
         yield (*units, *[Unit()] * len(ways[3:])), selection
 
 
-def _pointed(
-    request: Request,
-    choice: Choice,
-    offered: Mapping[str, Any],
-    units: tuple[Unit, ...],
-    selection: Selection,
-    survey: Survey,
-) -> tuple[Chosen, list[ChosenValue]] | None:
+def _value(
+    request: Request, choice: Choice, offered: Mapping[str, Any], unit: Unit, survey: Survey
+) -> tuple[ChosenValue, list[ChosenValue]] | None:
     """The choice, and the other places that it may as well mean."""
     field, typed = request.field, (choice.typed or "").strip()
-    if field.columns:
-        whole = _list(request, choice, offered, units, selection, survey)
-        return (whole, []) if whole else None
     if choice.place:
-        places = pointing.places_at(choice.place, field, units[0], survey)
+        places = pointing.places_at(choice.place, field, unit, survey)
         wanted = (
             pointing.meanings(typed, survey)
             if typed
@@ -212,12 +205,12 @@ def _pointed(
             return found, []
         # An older version cut the page's lines elsewhere, and a typed part of a sentence is no candidate.
         element = pointing.element_at(choice.place.partition("#")[0], survey)
-        anywhere = pointing.places_with(wanted, field, units[0], survey) if element is not None else []
+        anywhere = pointing.places_with(wanted, field, unit, survey) if element is not None else []
         places = [
             p for p in anywhere if element in (p.candidate.element, *p.candidate.element.iterancestors())
         ]
     else:
-        places = pointing.places_with(pointing.meanings(typed, survey), field, units[0], survey)
+        places = pointing.places_with(pointing.meanings(typed, survey), field, unit, survey)
     if not places:
         return None
     best, others = pointing.likeliest(places, request, list(offered), survey)
@@ -281,7 +274,7 @@ def _dating(
     if not choice.place and not (choice.typed or "").strip():
         return taught_date(None, decisions, step, survey, "corrected")
     request = Request(dates.FIELD, f"value date effective {result.prompt}")
-    found = _pointed(request, choice, {}, tuple(dates.UNITS), Selection(), survey)
-    if found is None or not isinstance(found[0], ChosenValue):
+    found = _value(request, choice, {}, dates.UNITS[0], survey)
+    if found is None:
         raise CorrectionError("The date in force must be a date that is on the page.", dates.FIELD.name)
     return taught_date(found[0], decisions, step, survey, "corrected")
