@@ -1,4 +1,4 @@
-"""The shipped job on the demo's bank for 60 days, read for real, through every accident that a bank has."""
+"""The customer's job on the demo's bank for 60 days, read for real, through every accident of a bank."""
 
 import json
 import os
@@ -75,14 +75,18 @@ def moment(day, clock):
     return datetime.combine(day, clock, CARACAS)
 
 
-@pytest.mark.parametrize(("start", "state"), [("09:00", "stale"), ("07:00", "ok")])
-def test_a_shop_that_opens_at_eight_needs_a_visit_before_that(db, home, start, state):
+def shipped(windows=None):
+    """With two windows it is the specification's job."""
+    [job] = json.loads((ROOT / "config/schedule.json").read_bytes())["jobs"]
+    return job | {"url": "http://127.0.0.1:9/", "windows": job["windows"][:windows]}
+
+
+@pytest.mark.parametrize(("windows", "state"), [(None, "ok"), (2, "stale")])
+def test_the_shipped_job_has_the_days_rate_from_midnight_by_its_evening_visit(db, home, windows, state):
     bank = Bank(home, random.Random(0))
     bank.spells = []
-    [job] = json.loads((ROOT / "config/schedule.json").read_bytes())["jobs"]
-    job["windows"][0]["start"] = start
-    bank.schedule(job | {"url": "http://127.0.0.1:9/"})
-    bank.tick(*(moment(DAYS[0], time(hour)) for hour in (9, 13)), moment(DAYS[1], time(8)))
+    bank.schedule(shipped(windows))
+    bank.tick(*(moment(DAYS[0], time(hour)) for hour in (9, 13, 20)), moment(DAYS[1], time(0)))
     assert (bank.status("bcv_rates")["state"], Alert.objects.count()) == (state, 0)
     assert (bank.file("bcv_rates")["usd"] == bank.in_force(DAYS[1])) == (state == "ok")
 
@@ -92,8 +96,7 @@ def test_a_shop_that_opens_at_eight_needs_a_visit_before_that(db, home, start, s
 def test_the_file_and_history_are_right_or_say_that_they_may_not_be(db, home, seed):
     dice = random.Random(seed)
     bank, seen = Bank(home, dice), Counter()
-    [job] = json.loads((ROOT / "config/schedule.json").read_bytes())["jobs"]
-    bank.schedule(job | {"url": "http://127.0.0.1:9/"})
+    bank.schedule(shipped(2))
     for day in DAYS:
         # On some days the machine is off at one, so that the PM visit finds the next day's rate.
         for clock in [clock for clock in TICKS if clock != time(13) or dice.random() < 0.5]:
