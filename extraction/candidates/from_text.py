@@ -266,7 +266,8 @@ def texts(line: Line, page_text: PageText) -> list[Candidate]:
             )
             add(start, end, Form.INLINE, " ".join(before.split()[-4:]) if has_words(before) else "")
             if start == 0 and end < len(text) and element.tag in ("b", "strong", "label", "span"):
-                add(end + (text[end] == " "), len(text), Form.INLINE, text[:end].strip(" :"))
+                rest = text[end:].removeprefix(" ").removeprefix(": ")
+                add(len(text) - len(rest), len(text), Form.INLINE, text[:end].strip(" :"))
                 if text[end - 1] == ":" and not line.level and (whole := found.get((0, len(text)))):
                     whole.form = Form.LABELLED
             previous = end if end - start < len(text) else previous

@@ -11,6 +11,8 @@ from extraction.tables.records import Record, is_figure
 from extraction.text.page_words import says
 
 _DOWN = "▼▾▽↓⬇↘🔻"
+# The percentage of "-2.40 (1.59%)" has the sign of the amount.
+_AFTER_A_FALL = re.compile(rf"(?:[{_DOWN}] ?|(?<![\w.,])[-−])[$€£]?\d+[.,]\d+ ?\($")
 _LEADING_DASH = re.compile(rf"(?:{CURRENCY} ?)?[-–][ \xa0]")
 _DEGREES = re.compile(r" ?(?:[°º]|grad|degree)")
 _BELOW_ZERO = re.compile(r" ?\S+ (?:bajo cero|below zero|negativos)")
@@ -28,6 +30,9 @@ def read_arrow(candidate: Candidate, page_text: PageText) -> None:
     """A change written with no sign is negative beside a down arrow. A level beside one is not."""
     number, text = candidate.number, page_text.text
     if number is None or number.value <= 0 or "+" in number.text:
+        return
+    if number.percent and _AFTER_A_FALL.search(text[max(0, candidate.start - 20) : candidate.start]):
+        candidate.negate()
         return
     if not candidate.hints and candidate.line and len(candidate.quote) == len(candidate.line.text):
         return

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import cache
+from itertools import pairwise
 
 from extraction.checks.measures import OWN_SIGN, code_of, measures_in
 from extraction.recipes.format import Identity
@@ -12,7 +14,9 @@ from extraction.recipes.notes import (
     note_digest,
     varying_notes,
 )
+from extraction.recipes.particulars import change_of_particulars, varying_particulars
 from extraction.recipes.survey import Survey
+from extraction.text.recipe_words import words
 
 NAMES = ("row", "column", "label")
 _SAID = {
@@ -30,12 +34,15 @@ _SAID = {
     "noted": "the unit in the text near it",
     "language": "the page's language",
     "basis": "what it is for",
+    "asked": "the figure of the request that stands beside it",
     "numbered": "the heading over it",
     "over": "the line over it",
     "day": "the date of its row",
     "offer": "the offer that the page declares it for",
     "cells": "its row, against the table's header,",
 }
+# The `+1.80 (+1.2%)` after a quote comes and goes.
+_WITH_ITS_CHANGE = re.compile(r"\[([^\]]*)\](?: [+−-]#%?(?: ?\([+−-]?#%\))?| ?\([+−-]#%\))$")
 _OF_THIS_PAGE = ("noted", "stated", "language")
 
 
@@ -47,7 +54,7 @@ def difference(then: Identity, now: Identity, survey: Survey) -> str:
             return f"{_SAID[name]} was {_shown(old)} and is now {_shown(new)}"
     if then.partial or not survey.is_same_page:
         return _another_table(then, now)
-    if change := change_of_notes(then, now):
+    if change := change_of_notes(then, now) or change_of_particulars(then.aspects, now.aspects):
         return change
     known = Counter(map(key, then.rivals))
     # One more day of an archive that was already there is no rival.
@@ -67,12 +74,16 @@ def _counts(name: str, then: Identity, now: Identity, survey: Survey) -> bool:
         return not _are_the_same_names(then, now)
     if name == "cells":
         return True
+    if name == "asked":
+        return survey.is_same_page
     if name in ("basis", "numbered", "over"):
         return survey.is_same_page and _is_replaced(name, then, now)
     if name == "measure":
         return then.partial
     if name == "language":
-        return bool(then.aspects[name] and now.aspects[name])
+        # A sibling's date is vouched for by its order of day and month, which is compared apart.
+        is_compared = survey.is_same_page or "units" in then.aspects
+        return bool(is_compared and then.aspects[name] and now.aspects[name])
     if survey.is_same_page:
         return True
     # On a sibling, prose differs by intent. What is said of a price or a rate still counts.
@@ -115,11 +126,21 @@ def _is_replaced(name: str, then: Identity, now: Identity) -> bool:
 def _unsigned(identity: Identity, name: str) -> list[str]:
     """A `%` or a `€` may move between a header and its cells, since the units are compared apart."""
     units = identity.aspects.get("units", "").split(", ")
-    tokens = key(identity.aspects[name]).split()
+    tokens = key(_WITH_ITS_CHANGE.sub(r"\1", identity.aspects[name])).split()
     # `EUR` for `€` is a way of writing. `USD` for `$` may be the end of the pesos.
     signs = (token for token in tokens if not token.isalnum() or token.upper() in OWN_SIGN)
     moving = {sign for sign in signs if code_of(sign) in units}
-    return [token for token in tokens if token not in moving]
+    kept = [token for token in tokens if token not in moving]
+    # "Rose to" and "fell to" lead to the same figure. "Rose by" and "fell by" do not.
+    return [
+        "moved" if token in _keys("moved") and following in _keys("level") else token
+        for token, following in pairwise([*kept, ""])
+    ]
+
+
+@cache
+def _keys(name: str) -> frozenset[str]:
+    return frozenset(map(key, words(name)))
 
 
 def _another_table(then: Identity, now: Identity) -> str:
@@ -152,6 +173,7 @@ def merged(then: Identity, now: Identity) -> Identity:
         for note in now.notes
         if note in then.notes or not any(v.markup == note.markup and fits(note.text, v.text) for v in varying)
     ]
+    varied |= varying_particulars(then.aspects, now.aspects)
     return replace(now, aspects=now.aspects | still | varied, notes=steady, varying=varying)
 
 

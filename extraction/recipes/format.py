@@ -61,6 +61,8 @@ class Locator:
     """Its row's name has a figure or a month that was not asked for, so a row like it may succeed it."""
     years: list[str] = field(default_factory=list)
     """Years in its names that were asked for, and so must not roll on."""
+    figures: list[str] = field(default_factory=list)
+    """Other figures in its names or its line that were asked for, as the 22 of "22K gold"."""
     cut: list[str] = field(default_factory=list)
     """For a part of a sentence: the words before it and the words after it."""
     traits: dict[str, str] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from extraction.candidates.candidate import Candidate, Form
 from extraction.candidates.from_metadata import embedded_values
 from extraction.checks.measures import code_of, measures_in
-from extraction.markup.page_text import Line
+from extraction.markup.page_text import Line, has_words
 from extraction.recipes import locators, rows
 from extraction.recipes.format import Identity, Locator, Note
 from extraction.recipes.masking import DATE, YEAR, key, masked, masked_note, stems, undated, without_amounts
@@ -18,8 +18,10 @@ from extraction.recipes.notes import (
     note_of,
     surroundings,
 )
-from extraction.recipes.qualifiers import bases_in, numbered, out_of, sizes_in, terms_in
-from extraction.recipes.survey import Survey
+from extraction.recipes.particulars import particulars_of, without_lines
+from extraction.recipes.qualifiers import bases_in, figures_round, numbered, out_of, sizes_in, terms_in
+from extraction.recipes.sales import only_tells_of_the_sale
+from extraction.recipes.survey import Survey, paths
 from extraction.recipes.wording import (
     currency_of,
     home_of,
@@ -53,6 +55,8 @@ def identity_of(
         aspects["measure"] = _measure(candidate, survey)
         aspects["units"] = joined(_units(candidate, locator, aspects, survey))
         aspects["basis"] = joined(_basis(candidate, locator, near.lines, survey))
+        aspects["asked"] = joined(figures_round(candidate).intersection(locator.figures))
+        aspects |= particulars_of(candidate, survey) if learning or survey.is_same_page else {}
     aspects |= _setting(candidate, locator, survey)
     if locator.standing == "latest" and (day := rows.date_of_row(candidate, survey)) and day.cell:
         # The newest row may one day be a forecast.
@@ -134,12 +138,12 @@ def _basis(candidate: Candidate, locator: Locator, near: Sequence[Line], survey:
     )
     texts = [before[-60:], after[:60], *(line.text for line in near)]
     found = out_of(after).union(*map(bases_in, texts))
+    record = next((record for record in candidate.records if record.cells), None)
+    texts += [survey.page_text.text_of(cell.span) for cell in record.cells] if record else []
     if currency_of(candidate) or (candidate.number and candidate.number.percent):
         found = found.union(*map(terms_in, texts))
     if currency_of(candidate):
-        record = next((record for record in candidate.records if record.cells), None)
-        cells = [survey.page_text.text_of(cell.span) for cell in record.cells] if record else []
-        found = found.union(*map(sizes_in, [*texts, *cells]))
+        found = found.union(*map(sizes_in, texts))
     return found
 
 
@@ -202,13 +206,26 @@ def _prices(candidate: Candidate, locator: Locator, near: Sequence[Line], survey
     if not (candidate.number and candidate.number.currency) or candidate.column or candidate.code:
         return []
     found = []
-    for line in near:
+    for line in (line for line in near if not only_tells_of_the_sale(line, candidate, survey)):
         for other in survey.document.figures_in((line.start, line.end)):
             if other.number and other.number.currency and not other.is_old and other.value != candidate.value:
                 label = "" if other.loose else other.label
-                is_like = says(label, "price") or not stems(label).isdisjoint(stems(locator.label))
-                found += [masked(line.text[:120])] if is_like or not (label and locator.label) else []
+                is_like = not (label and locator.label and stems(label).isdisjoint(stems(locator.label)))
+                is_rival = says(label, "price") or (is_like and not _is_one_of_a_row(line, candidate))
+                found += [masked(line.text[:120])] if is_rival else []
     return found
+
+
+def _is_one_of_a_row(line: Line, candidate: Candidate) -> bool:
+    """Whether it and the value are in a row of like boxes, each under a name of its own."""
+    assert candidate.line is not None
+    own, box = paths(line.element), line.element.getparent()
+    if box is None or paths(candidate.line.element) != own:
+        return False
+    is_another = not stems(line.text) >= stems(candidate.line.text)
+    return (
+        is_another and has_words(line.text) and sum(paths(node) == own for node in box.iterchildren("*")) > 2
+    )
 
 
 def without_values(identity: Identity, others: Sequence[Candidate], survey: Survey) -> Identity:
@@ -220,6 +237,7 @@ def without_values(identity: Identity, others: Sequence[Candidate], survey: Surv
     unnoted = [note for note in notes if is_routine(note.text) and note_digest(note.text) in identity.seen]
     return replace(
         identity,
+        aspects=without_lines(identity.aspects, list(lines)),
         notes=[note for note in identity.notes if note not in read],
         varying=[Note("*", note.markup, note.is_title) for note in dict.fromkeys([*read, *unnoted])],
     )

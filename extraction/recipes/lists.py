@@ -15,15 +15,18 @@ from extraction.recipes.format import FieldRecipe, Identity, Layout, Locator
 from extraction.recipes.identity import figure_aspects, joined
 from extraction.recipes.locators import TRAITS
 from extraction.recipes.masking import digest, key, name_of, undated
-from extraction.recipes.notes import surroundings
+from extraction.recipes.notes import note_digest, note_of, surroundings
 from extraction.recipes.outcome import Outcome
+from extraction.recipes.particulars import closing_remarks
 from extraction.recipes.survey import Survey
 from extraction.recipes.wording import change_of_notation, notation_of, overhang, own_text, settled
 from extraction.schema import Field, Kind, Unit
+from extraction.tables.records import RANK, RecordGroup
 from extraction.text.strings import plain_words
 
 _TRAITS = ("setting", "title", "titles", "classes", "tags")
 _RAGGED = "a row with more or fewer cells than the header"
+_SKIPS = "a gap in its numbering"
 _SAMPLES = 8
 _SURVEYED = 300
 """How many of a column's cells are looked at for its wording."""
@@ -137,6 +140,7 @@ def _identity(whole: ChosenList, selection: Selection, survey: Survey) -> Identi
         aspects[f"{at}:wording"] = " | ".join(sorted(wordings)) if len(wordings) <= 4 else "*"
         for cell in reversed(column[:_SURVEYED]):
             notation |= {f"{at}:{name}": role for name, role in notation_of(cell).items()}
+    aspects["footnote"] = " ".join(closing_remarks(whole.candidate, survey))
     aspects["oddities"] = joined(_oddities(whole, selection, survey))
     return Identity(aspects, notation, near.notes, seen=near.seen)
 
@@ -154,6 +158,8 @@ def _oddities(whole: ChosenList, selection: Selection, survey: Survey) -> Iterat
         yield "rows that may not be the ones asked for"
     if any(overhang(cell) for row in whole.rows[:_SURVEYED] for cell in row.slots[-1:] if cell):
         yield _RAGGED
+    if record and not selection.count and _skips_a_rank(record.group, survey):
+        yield _SKIPS
     if len(whole.rows) < whole.table.size:
         yield "rows that cannot be read"
     if record and whole.table.layout == "rows":
@@ -166,6 +172,17 @@ def _oddities(whole: ChosenList, selection: Selection, survey: Survey) -> Iterat
         # An empty cell is a null, but a card may have its name in other markup.
         if column and len(column) < len(choice.rows) and column[0].kind is Kind.TEXT and not column[0].cell:
             yield "cards that lack a text"
+
+
+def _skips_a_rank(group: RecordGroup, survey: Survey) -> bool:
+    """Ranks that rise, and go beyond the number of rows."""
+    firsts = (
+        survey.page_text.line_at(record.span[0]).text for record in group.records if not record.is_total
+    )
+    marks = [RANK.fullmatch(text) for text in firsts]
+    ranks = [int(mark[1]) for mark in marks if mark]
+    is_ranked = len(ranks) == len(marks) > 2 and ranks == sorted(ranks) and ranks[0] <= 2
+    return is_ranked and len(ranks) < ranks[-1] <= 2 * len(ranks)
 
 
 def replay_list(field: Field, step: FieldRecipe, layout: Layout, survey: Survey) -> Outcome:
@@ -252,13 +269,25 @@ def _change(whole: ChosenList, field: Field, selection: Selection, layout: Layou
             return f"{change}, for {name}"
     new = set(now.aspects["oddities"].split(", ")) - set(then.aspects.get("oddities", "").split(", ")) - {""}
     if then.partial:
-        new -= {"cards that lack a text", _RAGGED}  # Format 1 did not look for these.
+        new -= {"cards that lack a text", _RAGGED, _SKIPS}  # Format 1 did not look for these.
     if new:
         return f"the list now has {min(new)}"
+    if not selection.count and len(whole.rows) < layout.size and (more := _new_control(whole, then, survey)):
+        return f"the list had {layout.size:g} rows, and now has {len(whole.rows)} and `{more}`"
     # Bare figures have nothing but their number to show that none was lost or gained.
     if whole.table.layout == "line" and whole.candidate.number and len(whole.rows) != layout.size:
         return f"the list had {layout.size:g} figures and now has {len(whole.rows)}"
     return difference(then, now, survey)
+
+
+def _new_control(whole: ChosenList, then: Identity, survey: Survey) -> str:
+    """A link or a button just under a list, behind which its other rows may be."""
+    record = whole.rows[-1].record
+    if record is None or then.partial or not survey.is_same_page:
+        return ""
+    line = survey.neighbour(survey.page_text.line_at(record.group.span[1] - 1), 1)
+    is_new = line and survey.is_link(line) and note_digest(note_of(line).text) not in then.seen
+    return line.text[:60] if line and is_new else ""
 
 
 def _change_of_column(at: int, then: Identity, now: Identity, survey: Survey) -> str:

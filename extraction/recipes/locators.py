@@ -13,7 +13,7 @@ from extraction.checks import Request
 from extraction.recipes import rows, spans
 from extraction.recipes.format import Locator
 from extraction.recipes.masking import YEAR, digest, key, masked, name_of, signature, stems, undated
-from extraction.recipes.qualifiers import numbered
+from extraction.recipes.qualifiers import figures_round, numbered, whole_figures
 from extraction.recipes.survey import Survey, paths
 from extraction.recipes.wording import (
     has_true_label,
@@ -105,6 +105,8 @@ def describe(
         bare = replace(bare, cut=spans.cut_of(candidate, survey))
         found = pool(bare, request.field, unit, survey)
     bare = replace(bare, traits={name: trait(candidate, survey) for name, trait in TRAITS.items()})
+    if candidate.number:
+        bare = replace(bare, figures=sorted(whole_figures(request.text) & figures_round(candidate)))
     tried = [_named(bare, candidate, request, others, survey), bare]
     if earlier and (earlier.row or earlier.standing):
         column = "*" if earlier.column == "*" else tried[0].column
@@ -264,7 +266,8 @@ def lookalikes(locator: Locator, found: list[Candidate], survey: Survey) -> list
         alike = [c for c in found if _is_renamed(locator, c, survey) and _is_placed(locator, c, survey)]
         return [place] if (place := _narrowed(replace(locator, needs=[], among=[]), alike, survey)) else []
     traits = locator.traits
-    tagged = (c for c in found if c.element.tag == traits.get("tag"))
+    # A figure is known by its own text, whatever its tag. Any words would pass for other words.
+    tagged = (c for c in found if c.number or c.element.tag == traits.get("tag"))
     beside = (
         c for c in tagged if all(TRAITS[side](c, survey) == traits[side] for side in ("before", "after"))
     )

@@ -103,6 +103,12 @@ def key(text: str) -> str:
     return " ".join(token.removesuffix("s") if len(token) > 3 else token for token in tokens if token != "*")
 
 
+def without_multipliers(text: str) -> str:
+    """Of masked text: `$#bn` and `$# million` are both `$#`."""
+    text = _WORD.sub(lambda word: "" if fold(word[0]) in words("scale") else word[0], text)
+    return re.sub(r"(?<=#)[KkMBT]\b|(?<=[$€£]#)[mb]\b", "", text)
+
+
 def signature(text: str) -> str:
     """A name's words and whole figures."""
     return " ".join(plain_words(text))

@@ -11,6 +11,7 @@ from extraction.markup.page_text import Line, has_words
 from extraction.recipes.format import Identity, Note
 from extraction.recipes.masking import DATE, digest, fits, generalised, key, masked_note, undated
 from extraction.recipes.qualifiers import bases_in
+from extraction.recipes.sales import only_tells_of_the_sale
 from extraction.recipes.survey import Survey, paths
 from extraction.recipes.wording import has_true_label, home_of
 from extraction.tables.records import Record, picture_name
@@ -46,7 +47,7 @@ def surroundings(candidate: Candidate, survey: Survey, *, with_row: bool = True)
     record = _own_record(candidate, survey)
     block = record.group.span if record else home
     first, last = page_text.line_at(block[0]).index, page_text.line_at(block[1] - 1).index
-    box = _box(block, survey)
+    box = box_round(block, survey)
     before = page_text.lines[max(0, first - _WIDE) : first][::-1]
     after = page_text.lines[last + 1 : last + 1 + _WIDE]
     near = [
@@ -114,7 +115,7 @@ def _is_a_list(record: Record, survey: Survey) -> bool:
     return bool(record.cells) or record.group.element.tag in _LISTS or survey.is_listing(record.group)
 
 
-def _box(block: Span, survey: Survey) -> Span:
+def box_round(block: Span, survey: Survey) -> Span:
     """The largest small box round a block; at the least, the first that holds more than it."""
     spans = survey.page_text.widening(survey.page_text.holder(*block))
     larger = [span for span in spans if span[1] - span[0] > block[1] - block[0]]
@@ -163,7 +164,7 @@ def _is_note(line: Line, candidate: Candidate, survey: Survey) -> bool:
     text = masked_note(line.text[:_LONGEST]).replace(DATE, "")
     if len(line.text) > _LONGEST or not (has_words(text) or ("#" not in text and measures_in(text))):
         return False
-    if candidate.number and is_routine(text):
+    if candidate.number and (is_routine(text) or only_tells_of_the_sale(line, candidate, survey)):
         return False
     if key(line.text) == key(candidate.label) and has_true_label(candidate, survey):
         return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from extraction.candidates.candidate import Candidate
 from extraction.recipes.masking import undated, without_amounts
 from extraction.text.recipe_words import has, words
 from extraction.text.strings import fold
@@ -42,6 +43,14 @@ def terms_in(text: str) -> set[str]:
 def out_of(after: str) -> set[str]:
     """The top of a rating's scale, from the text after the rating."""
     return {f"out of {match[1]}"} if (match := _OUT_OF.match(after)) else set()
+
+
+def whole_figures(text: str) -> set[str]:
+    return set(_NUMBER.findall(undated(text)))
+
+
+def figures_round(candidate: Candidate) -> set[str]:
+    return whole_figures(f"{candidate.caption} | {candidate.before} | {candidate.after}")
 
 
 def numbered(titles: Iterable[str]) -> str:

@@ -74,7 +74,9 @@ def _reconciled(field: Field, fresh: FieldDecision, replayed: Replay, survey: Su
             against = step.taught == "corrected" and survey.is_same_page
             return _held(fresh, fresh.doubt or outcome.change) if against else fresh
     if fresh.choice is None:
-        return _held(known, outcome.change)
+        # A sibling never had the value, so a reader that is sure may say that it lacks one.
+        is_lacking = not (survey.is_same_page or fresh.doubt or outcome.choice or replayed.is_foreign)
+        return fresh if is_lacking else _held(known, outcome.change)
     trusted = (layout for layout in step.layouts if layout.locator and not layout.disputed)
     judged = [_judged(fresh, field, step, layout, survey) for layout in trusted]
     fitting = next((found for found in judged if not found.change), None)

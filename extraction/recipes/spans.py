@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from extraction.candidates.candidate import Candidate
+from extraction.candidates.candidate import Candidate, Form
 from extraction.recipes.survey import Survey
 from extraction.schema import Kind
 from extraction.text import Span
 
 _TOKEN = re.compile(r"\d+|[^\W\d]+|\S")
 _LONGEST = 600
+_GUESSES = (Form.CAPITALISED, Form.NUMBERED, Form.CLAUSE)
 LINES = "\n"
 """As both ends of a cut: all of an element that has several lines."""
 
@@ -33,6 +34,14 @@ def find_text(typed: str, survey: Survey) -> Iterator[Candidate]:
     for match in re.finditer(f"{edges[0]}{pattern}{edges[1]}", survey.page_text.text, re.IGNORECASE):
         if cut_of(candidate := text_at(match.span(), survey), survey):
             yield candidate
+
+
+def firmly_cut(candidate: Candidate, survey: Survey) -> Candidate:
+    """A run of capitals was all of "Odd Hours", and is only a part of "No Law in the Land"."""
+    is_a_guess = candidate.kind is Kind.TEXT and candidate.form in _GUESSES and candidate.line is not None
+    if not is_a_guess or candidate.value != candidate.quote or not cut_of(candidate, survey):
+        return candidate
+    return text_at((candidate.start, candidate.end), survey)
 
 
 def cut_of(candidate: Candidate, survey: Survey) -> list[str]:

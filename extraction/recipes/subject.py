@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from extraction.candidates.from_metadata import embedded_values
 from extraction.recipes.controls import controls_of, moved, with_varying
 from extraction.recipes.format import Subject
-from extraction.recipes.masking import YEAR, digest, fits, generalised, undated, without_amounts
+from extraction.recipes.masking import YEAR, digest, fits, generalised, key, undated, without_amounts
 from extraction.recipes.survey import Survey
 
 _MOST_SUBJECTS = 20
@@ -90,7 +90,16 @@ def _changed(then: Subject, now: Subject) -> list[str]:
     shared = (name for name in now.parts if name in then.parts)
     optional = ("product", "code", "version")
     known = (name for name in shared if name not in optional or (then.parts[name] and now.parts[name]))
-    return [name for name in known if not fits(now.parts[name], then.parts[name])]
+    changed = (name for name in known if not fits(now.parts[name], then.parts[name]))
+    return [name for name in changed if name != "title" or _pieces(then) != _pieces(now)]
+
+
+def _pieces(subject: Subject) -> set[str]:
+    """A title's pieces may change places, and a count of unread messages may come before them."""
+    title = subject.parts["title"].removeprefix("(#) ")
+    # "London - Paris" is not "Paris - London", so the heading must be whole in one piece.
+    pieces = set(map(key, re.split(r" [|·»–—-] ", title)))
+    return pieces if key(subject.parts["heading"]) in pieces and len(pieces) <= 2 else {key(title)}
 
 
 def with_subject(accepted: Sequence[Subject], now: Subject) -> list[Subject]:

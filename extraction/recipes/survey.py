@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from itertools import chain, islice
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from extraction.candidates.candidate import Candidate
@@ -15,22 +16,26 @@ from extraction.checks.measures import code_of, measures_in
 from extraction.formats.document import LASTING_NAME
 from extraction.markup.page_text import Line
 from extraction.page import Page
-from extraction.recipes.masking import masked
+from extraction.recipes.masking import masked, masked_note
 from extraction.schema import Field, Kind
 from extraction.tables.detect import node_name
 from extraction.tables.records import Record, RecordGroup
 from extraction.text.page_words import says
-from extraction.text.recipe_words import words
+from extraction.text.recipe_words import has, words
 from extraction.text.strings import plain_words, split_identifier
 
 _PATH_LENGTH = 5
 # A class that says whether the figure rose or fell is another tomorrow.
 _STATE = re.compile(
-    r"(?i)(?<![a-z])(?:(?:up|down)(?:_[gr]\b)?|green|red|pos(?:itive)?|neg(?:ative)?|sube|baja|even|odd)(?![a-z])"
+    r"(?i)(?<![a-z])(?:(?:up|down)(?:_[gr]\b)?|green|red|pos(?:itive)?|neg(?:ative)?|sube|baja|flat|unch(?:anged)?|neutral|even|odd)(?![a-z])"
 )
 _STATEMENT = re.compile(
     r"(?i)\b(?:(?:in|en|em)\s|(?:currency|moneda|moeda|divisa|devise|units?|unidad(?:es)?) ?:?\s)"
     r"([^\d\n.,;:()]{1,28})|((?:per|por|pro|cada) 10{2,3} (?:units|unidades|einheiten))"
+)
+_WARNINGS = etree.XPath(
+    "//*[@role='alert' or contains(@class, 'alert') or contains(@class, 'warning')"
+    " or contains(@class, 'notice') or contains(@class, 'aviso')]"
 )
 _INDEX_BASE = re.compile(r"((?:19|20)\d\d(?:[-–]\d\d)?) ?= ?100\b")
 _TAXED = re.compile(
@@ -72,10 +77,12 @@ class Survey:
 
     def is_advert(self, line: Line) -> bool:
         """A promotion that speaks of a price may be speaking of this one."""
-        kind = self._advert(line.element)
-        if kind == "advert" or (kind and not says(line.text, "price")):
-            return True
-        return next(iter(plain_words(line.text[:20])), "") in words("advert") - {"ad", "adv", "anuncio"}
+        return self.is_paid_for(line) or bool(self._advert(line.element) and not says(line.text, "price"))
+
+    def is_paid_for(self, line: Line) -> bool:
+        """Another party's advert, and not the site's own promotion."""
+        first = next(iter(plain_words(line.text[:20])), "")
+        return self._advert(line.element) == "advert" or first in words("advert") - {"ad", "adv", "anuncio"}
 
     def _advert(self, element: HtmlElement) -> str:
         heading = self.page_text.main_heading
@@ -159,6 +166,19 @@ class Survey:
             if terms and not (listed or self.is_link(line) or self.is_advert(line)):
                 found |= terms
         return ", ".join(sorted(found))
+
+    @cached_property
+    def notices(self) -> str:
+        """The page's warnings that speak of its figures, one to a line."""
+        spans = (self.page_text.spans.get(node) for node in _WARNINGS(self.page_text.root))
+        lines = (
+            line
+            for span in spans
+            if span and span[1] - span[0] <= 400
+            for line in self.page_text.lines_in(span)
+        )
+        told = (line for line in lines if says(line.text, "price") or has(line.text, "figures"))
+        return "\n".join(dict.fromkeys(masked_note(line.text) for line in told if not self.is_link(line)))
 
     @cached_property
     def declared_currency(self) -> str:

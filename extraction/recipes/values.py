@@ -9,11 +9,12 @@ from extraction.candidates.coerce import candidates_for, coerce, same
 from extraction.checks import Request
 from extraction.checks.values import ambiguity_code, nines
 from extraction.chosen import ChosenValue
-from extraction.recipes import locators
+from extraction.recipes import locators, spans
+from extraction.recipes.arrivals import arrival
 from extraction.recipes.comparison import NAMES, difference
 from extraction.recipes.format import Identity, Layout, Locator
 from extraction.recipes.identity import identity_of, without_values
-from extraction.recipes.masking import fits, stems, telling_stems
+from extraction.recipes.masking import fits, stems, telling_stems, without_multipliers
 from extraction.recipes.notes import was_there
 from extraction.recipes.outcome import Outcome
 from extraction.recipes.survey import Survey
@@ -30,19 +31,26 @@ def learn_value(
     survey: Survey,
     earlier: Locator | None = None,
 ) -> Layout:
-    candidate, field = choice.candidate, request.field
+    candidate, field = spans.firmly_cut(choice.candidate, survey), request.field
     locator = locators.describe(candidate, request, unit, others, survey, earlier)
     identity = identity_of(
         candidate, locator, locators.pool(locator, field, unit, survey), survey, learning=True
     )
     marks = {"shown": "yes"} if candidate.key and _is_shown(choice.value, field, unit, survey) else {}
     marks |= {"line": locators.line_digest(candidate.line.text)} if candidate.line else {}
+    marks |= {"plus": "yes"} if _has_a_plus(candidate) else {}
     return Layout(
         locator,
         without_values(replace(identity, aspects=identity.aspects | marks), others, survey),
         _declared_keys(choice, request, unit, survey) if candidate.line else [],
         overruled=candidate.other_reading is not None and candidate.value == candidate.other_reading,
         size=float(abs(candidate.value)) if isinstance(candidate.value, Decimal) else 0,
+    )
+
+
+def _has_a_plus(candidate: Candidate) -> bool:
+    return candidate.number is not None and (
+        candidate.quote.startswith("+") or candidate.before.endswith("+")
     )
 
 
@@ -119,6 +127,7 @@ def judge(
     if value is None:
         return Outcome(None, f"{place.quote!r} is not of its type, or not within its limits", layout)
     now = identity_of(place, layout.locator, found, survey)
+    then = _in_its_next_magnitude(then, now, candidate, layout)
     change = (
         difference(then, now, survey)
         or change_of_notation(candidate, then.notation)
@@ -126,6 +135,20 @@ def judge(
         or (_not_the_value(candidate, value, field, unit, layout, survey) if survey.is_same_page else "")
     )
     return Outcome(ChosenValue(value, candidate), change, layout)
+
+
+def _in_its_next_magnitude(then: Identity, now: Identity, candidate: Candidate, layout: Layout) -> Identity:
+    """`948M` may grow into `1.02B`: the value's own past shows that the multiplier was read rightly."""
+    number, texts = candidate.number, [identity.aspects.get("text", "") for identity in (then, now)]
+    if number is None or texts[0] == texts[1] or not layout.size / 2 < abs(number.value) < layout.size * 2:
+        return then
+    if not fits(*map(without_multipliers, texts[::-1])):
+        return then
+    old, new = (set(identity.aspects.get("units", "").split(", ")) for identity in (then, now))
+    # The `M` of a count was also kept as metres.
+    are_alike = all(without_multipliers(f"$#{unit}") == "$#" for unit in old ^ new)
+    taken = {name: now.aspects[name] for name in ("text", "units")} if are_alike else {}
+    return replace(then, aspects=then.aspects | taken)
 
 
 def _change_of_statement(then: Identity, now: Identity, candidate: Candidate, layout: Layout) -> str:
@@ -144,6 +167,10 @@ def _not_the_value(
     number = candidate.number
     if survey.holds_sentinels and number and nines(number) >= 4 and abs(number.value) > 3 * layout.size > 0:
         return f"{candidate.quote!r} may be a placeholder for a missing value"
+    if aspects.get("plus") and number and number.value > 0 and not _has_a_plus(candidate):
+        return f"it was written with its sign, and {candidate.quote!r} has none"
+    if not layout.identity.partial and (change := arrival(candidate, layout, survey)):
+        return change
     if aspects.get("shown") and not _is_shown(value, field, unit, survey):
         return f"the page declares {candidate.quote!r}, and no longer shows it"
     if candidate.line and candidate.kind in (Kind.TEXT, Kind.BOOLEAN) and not locator.standing:

@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 from extraction.candidates.candidate import Candidate, Form
 from extraction.numerals.words import CURRENCY
 from extraction.recipes.masking import DATE, YEAR, masked, name_of
+from extraction.recipes.sales import without_the_sale
 from extraction.recipes.survey import Survey
 from extraction.schema import Kind
 from extraction.text import Span
@@ -93,16 +94,14 @@ def home_of(candidate: Candidate) -> Span:
 
 
 def own_text(candidate: Candidate, survey: Survey, *, with_label: bool = True) -> str:
-    """`$# /month`. A price that was struck out beside it is left out, since sales come and go."""
+    """`$# /month`. What a sale puts beside it is left out, since sales come and go."""
     if candidate.line is None:
         return masked(candidate.quote) if candidate.kind is Kind.NUMBER else ""
     start, end = home_of(candidate)
     start, end = max(start, candidate.start - 200), min(end, candidate.end + 200)
     text = survey.page_text.text[start:end]
     if (candidate.number and not candidate.is_old) or candidate.kind is Kind.DATE:
-        for old in survey.document.figures_in((start, end)):
-            if old.struck and old.start != candidate.start:
-                text = text[: old.start - start] + " " * (old.end - old.start) + text[old.end - start :]
+        text = without_the_sale((start, end), candidate, survey)
     before, after = text[: candidate.start - start], text[candidate.end - start :]
     if not with_label and candidate.label:
         before = before.replace(candidate.label, " ")

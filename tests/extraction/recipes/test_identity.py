@@ -83,7 +83,7 @@ def test_a_sold_out_kettle_never_costs_its_litres_and_recovers_by_itself():
 def test_a_redesign_is_published_if_the_new_reading_has_the_old_identity_and_both_layouts_are_kept():
     job = Job("<h1>Fund</h1><p class=a>$12.50</p>", "The price.", schema(price="number"), price=D("12.50"))
     job.recipe["steps"]["price"]["taught"] = ""
-    after = "<h1>Fund</h1><section><b>{}</b></section>"
+    after = "<h1>Fund</h1><section><b>{}</b></section><button>Follow</button>"
     assert "its text was" in job.holds(after.format("$13.10 per month"), finding={"price": D("13.10")})
     assert job.publishes(after.format("$13.10"), finding={"price": D("13.10")}) == {"price": D("13.10")}
     assert (job.result.method, "gone" in job.result.relearned) == ("model", True)

@@ -1,0 +1,166 @@
+"""What is said of a figure from further off, what arrives beside it, and what a sale puts round it."""
+
+from decimal import Decimal as D
+
+import pytest
+
+from extraction import Choice, correct
+from extraction.candidates.document import Document
+from extraction.schema import Kind
+from tests.extraction.conftest import schema, table
+from tests.extraction.recipes.scripts import URL, Job, page
+
+SHOP = (
+    "<!--top--><h1>Oak Stool</h1><div><div><!--over--><p class=price><b class=n>$84.50</b></p><!--under-->"
+    "<p>Sold by Woodly</p><p>Made in a small workshop</p><button>Add to cart</button><!--end--></div>"
+    "<ul><li>Condition: New</li><li>Ref: WD4410023</li><li>Stock: 12</li></ul></div>"
+)
+RATES = "<h1>Rates</h1>" + table("Account|Term|Rate", "Saver|None|3.10%", "Bond|1 year|84.50%") + "<hr>" * 3
+FAR = "<h2>About us</h2><p>We are a bank.</p>"
+LEAGUE = table("Pos|Team|Pts", "1|Lions|25", "2|Bears|21", "3|Wolves|17", "4|Hawks|12", "5|Otters|9")
+
+
+def job_on(first, prompt="The figure of the Bond.", value="84.50"):
+    return Job(first, prompt, schema(figure="number"), figure=D(value))
+
+
+@pytest.mark.parametrize(
+    ("first", "old", "new", "reason"),
+    [
+        (SHOP, "New", "Refurbished", "what follows `condition` was `New` and is now `Refurbished`"),
+        (SHOP, "WD4410023", "WD4410871", "WD4410871"),
+        (SHOP, "<!--top-->", "<p role=alert>These prices are out of date.</p>", "out of date"),
+        (SHOP, "<!--end-->", "<p>Today: $69.00</p>", "a lower price is new"),
+        (RATES, "1 year", "3 years", "3 years"),
+        (RATES, "</table>", "<tr><td colspan=3>Includes a bonus of 2%</td></tr></table>", "a bonus"),
+        (RATES + FAR + "<p>* Withdrawn last week.</p>", "84.50%", "84.50%*", "Withdrawn"),
+        (RATES + FAR + "<p>1. Withdrawn last week.</p>", "84.50%", "84.50%<sup>1</sup>", "Withdrawn"),
+        ("<p>Change: +84.50</p>", "+", "", "its sign"),
+        ("<p>Sales rose by 84.50 points.</p>", "rose", "fell", "fell by"),
+    ],
+)
+def test_what_is_said_of_a_figure_holds_it(first, old, new, reason):
+    job = job_on(first)
+    assert job.publishes(first.replace("84.50", "85.00")) == {"figure": D("85.00")}
+    assert reason in job.holds(first.replace(old, new))
+    job.confirm(figure=D("84.50"))
+    assert job.publishes(first.replace(old, new))
+
+
+def test_a_fact_that_has_changed_once_is_known_to_vary():
+    job = job_on(SHOP)
+    job.holds(SHOP.replace("New", "Boxed"))
+    job.confirm()
+    assert job.publishes(SHOP.replace("New", "Loose"))
+
+
+def test_a_fact_that_the_job_also_reads_may_change():
+    fields = schema(price="number", condition="string")
+    job = Job(SHOP, "The price and the condition.", fields, price=D("84.50"), condition="New")
+    assert job.publishes(SHOP.replace("New", "Used"))["condition"] == "Used"
+
+
+@pytest.mark.parametrize(
+    ("place", "line"),
+    [
+        ("<!--over-->", "<p>12 payments of</p>"),
+        ("<!--over-->", "<p><a href=/club>Club members only</a></p>"),
+        ("<!--under-->", "<p class=promo>with code OAK</p>"),
+    ],
+)
+def test_a_slight_line_counts_when_the_price_has_moved_with_it(place, line):
+    job, later = job_on(SHOP), SHOP.replace(place, line)
+    assert job.publishes(later)
+    assert "the text next to it now says" in job.holds(later.replace("84.50", "70.00"))
+
+
+@pytest.mark.parametrize(
+    ("sale", "is_published"),
+    [
+        ("<s>$84.50</s> <b class=n>$69.00</b> -18%", True),
+        ("Was <s>$84.50</s> Now <b class=n>$69.00</b>", True),
+        ("<s>$84.50</s> <b class=n>$69.00</b></p><p>You save $15.50", True),
+        ("<s>$84.50</s> <b class=n>$69.00</b></p><p>Sale", True),
+        ("<s>$84.50</s> <b class=n>$69.00</b> save 30%", False),
+        ("<s>$84.50</s> <b class=n>$69.00</b> members save 18%", False),
+    ],
+)
+def test_a_sale_is_published_if_its_arithmetic_explains_all_that_is_new(sale, is_published):
+    result = job_on(SHOP).read(SHOP.replace("<b class=n>$84.50</b>", sale))
+    assert (result.status == "ok", result.data) == (is_published, {"figure": D("69.00")}), result.reason
+
+
+@pytest.mark.parametrize(
+    ("first", "old", "new"),
+    [
+        (SHOP, "Stock: 12", "Stock: 3"),
+        (SHOP, "<li>Ref", "<li>Finish: Oiled</li><li>Ref"),
+        (SHOP, "<!--top-->", "<p role=alert>Our office is closed on Monday.</p>"),
+        (SHOP, "<b class=n>$84.50</b>", "<em class=n>$84.50</em>"),
+        (RATES + FAR, "84.50%", "84.50%*"),
+        ("<p>The index rose to 84.50 in May, up from 80.10.</p>", "rose", "fell"),
+        ("<p>The index rose to 84.50 in May, up from 80.10.</p>", "up", "down"),
+        ("<p>Last: 84.50</p>", "84.50", "84.50 +1.80 (+2.18%)"),
+    ],
+)
+def test_what_leaves_it_the_same_figure_is_published(first, old, new):
+    assert job_on(first).publishes(first.replace(old, new)) == {"figure": D("84.50")}
+
+
+@pytest.mark.parametrize(("later", "value"), [("$1.02bn", 1_020_000_000), ("$950bn", None), ("€1bn", None)])
+def test_a_multiplier_may_change_if_the_value_moves_little(later, value):
+    result = job_on("<p>Size: $948m</p>", value="948000000").read(f"<p>Size: {later}</p>")
+    assert (result.data["figure"] if result.status == "ok" else None) == value
+
+
+def test_the_percentage_of_a_fall_has_its_sign():
+    job = job_on("<p>Change: ▲1.80 (1.20%)</p>", value="1.20")
+    assert job.read("<p>Change: ▼2.40 (1.59%)</p>").data == {"figure": D("-1.59")}
+
+
+def test_a_figure_that_was_asked_for_must_stay():
+    bands = table("Band|Price", "0-100 kWh|84.50", "101-300 kWh|90.10")
+    job = job_on(bands, "The price of the first 100 kWh.")
+    assert "was `100`" in job.holds(bands.replace("-100", "-50"))
+
+
+@pytest.mark.parametrize(
+    ("title", "status"),
+    [("Woodly - Oak Stool", "ok"), ("(2) Oak Stool | Woodly", "ok"), ("Oak Stool | Woodly Outlet", "unsure")],
+)
+def test_a_titles_pieces_may_change_places(title, status):
+    assert job_on(page(SHOP, "Oak Stool | Woodly")).read(page(SHOP, title)).status == status
+
+
+def test_a_list_that_skips_a_rank_or_folds_its_rows_away_is_held():
+    fields = schema(teams={"items": schema(team="string", points="integer")})
+    job = Job(LEAGUE, "List the teams.", fields, teams="Lions | 25")
+    row = "<tr><td>{}</td><td>{}</td><td>{}</td></tr>".format
+    assert "a gap in its numbering" in job.holds(LEAGUE.replace(row(3, "Wolves", 17), ""))
+    shorter = LEAGUE.replace(row(5, "Otters", 9), "")
+    assert len(job.publishes(shorter)["teams"]) == 4
+    assert "`All teams`" in job.holds(shorter + "<button>All teams</button>")
+
+
+def test_a_run_of_capitals_is_found_again_by_the_words_round_it():
+    def book(title, url):
+        return page(f"<h1>Books</h1><h2 class=t>{title} (Paperback)</h2><p><b>By</b>: Ann Lee</p>", url=url)
+
+    first, fields = book("Odd Hours", URL), schema(title="string", author="string")
+    job = Job(first, "The title and the author.", fields, title="Odd Hours", author="Ann Lee")
+    texts = Document(first).candidates(Kind.TEXT, True)
+    assert not any(text.quote.startswith(":") for text in texts)
+    run = next(text for text in texts if text.quote == "Odd Hours")
+    job.recipe = correct(first, job.result, {"title": Choice(place=run.place, typed="Odd Hours")}).recipe
+    later = book("No Law in the Land", URL + "2")
+    assert job.publishes(later, same_subject=False)["title"] == "No Law in the Land"
+
+
+def test_a_sibling_may_lack_a_value_if_its_reader_is_sure():
+    fields = schema(price="number", weight="number")
+    job = Job("<h1>Tea</h1><p>Price: $4.25</p><p>Weight: 250 g</p>", "Both.", fields, price=4.25, weight=250)
+    body, found = "<h1>{}</h1><p>Price: $6.25</p>", {"price": D("6.25")}
+    assert "is gone" in job.holds(body.format("Tea"), found)
+    sibling = page(body.format("Mug"), url=URL + "2")
+    assert "is gone" in job.holds(sibling, same_subject=False)
+    assert job.publishes(sibling, found, same_subject=False) == found | {"weight": None}
