@@ -56,6 +56,7 @@ def _cases() -> list[dict[str, Any]]:
 
 def _try(cases: list[dict[str, Any]], prompted: bool) -> list[int | None]:
     from django.core.handlers.wsgi import WSGIHandler
+    from django.db import connections
     from django.test import Client
     from django.test.testcases import LiveServerThread
     from playwright.sync_api import Error, sync_playwright
@@ -78,7 +79,7 @@ def _try(cases: list[dict[str, Any]], prompted: bool) -> list[int | None]:
         context = browser.new_context(base_url=url, viewport={"width": 1440, "height": 900})
         context.add_cookies([{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": url}])
         page = context.new_page()
-        page.set_default_timeout(40_000)
+        page.set_default_timeout(120_000)
         for case in cases:
             content = (CASES.parent / case["page"]).read_bytes()
             html = decode_saved(gzip.decompress(content) if case["page"].endswith(".gz") else content)
@@ -89,6 +90,7 @@ def _try(cases: list[dict[str, Any]], prompted: bool) -> list[int | None]:
                 print(f"{case['id']}: {error}", file=sys.stderr)
                 clicks.append(None)
             print(f"{case['id']}: {clicks[-1]} clicks", file=sys.stderr, flush=True)
+        connections.close_all()  # Django opened another for Playwright's event loop.
     server.terminate()
     return clicks
 
@@ -99,11 +101,31 @@ def _is_among(value: Any, right: list[Any]) -> bool:
     return value in [*right, *scaled]
 
 
+def _point(page: Any, spelt: str, snapshot: Any) -> int:
+    """Click the value, in the page's text if its picture lacks it. Gives the number of clicks."""
+    from extraction.markup import parse_html, visible_text
+    from extraction.markup.boxes import BOX
+    from tests.support.studio import click_on
+
+    holders = parse_html(snapshot.page().html).xpath(
+        "//body//*[contains(., $t)][not(*[contains(., $t)])]", t=spelt
+    )
+    if spelt not in visible_text(parse_html(snapshot.page().html)):
+        raise ValueError("the browser does not show the value")
+    is_pictured = any(holder.get(BOX) for holder in holders)
+    with page.expect_response("**/values/"):
+        if is_pictured:
+            click_on(page, "#viewer", spelt, snapshot)
+        else:
+            page.get_by_label("Show it as text").check()
+            page.locator(".job-cell", has_text=spelt).first.click()
+    return 1 if is_pictured else 2
+
+
 def _make(page: Any, url: str, case: dict[str, Any], prompted: bool) -> int | None:
     from scheduling.models import Draft, Job
     from scheduling.rules.values import flatten
     from scheduling.studio import drafts
-    from tests.support.studio import click_on
     from versus.core.config import config
 
     config().schedule.write_text('{"jobs": []}')
@@ -119,17 +141,15 @@ def _make(page: Any, url: str, case: dict[str, Any], prompted: bool) -> int | No
     draft = Draft.objects.latest("started_at")
     if draft.snapshot is None or draft.result is None:
         raise ValueError(draft.reason)
-    read, right = flatten(draft.result.data), list(case["expected"].values())
+    read, right = flatten(draft.result.data), [v for v in case["expected"].values() if v is not None]
     for name in [name for name, value in read.items() if not _is_among(value, right)]:
         with page.expect_response("**/values/"):
             page.get_by_role("button", name=f"Remove: {name}", exact=True).click()
         idle.wait_for()
         clicks += 1
     if not any(_is_among(value, [case["value"]]) for value in read.values()):
-        with page.expect_response("**/values/"):
-            click_on(page, "#viewer", case["spelt"], draft.snapshot)
+        clicks += _point(page, case["spelt"], draft.snapshot)
         idle.wait_for()
-        clicks += 1
         offers = page.locator("#offers b")
         figures = [
             Decimal(text) if text.lstrip("-").replace(".", "", 1).isdecimal() else None

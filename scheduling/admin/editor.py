@@ -167,7 +167,8 @@ class Editor:
 
     def _layout(self, request: HttpRequest, draft: Draft) -> HttpResponse:
         page, address = _saved_page(draft), reverse("admin:scheduling_job_draft_picture", args=[draft.pk])
-        return JsonResponse(pages.layout(page, draft.snapshot, address) | {"lists": list(page.lists())})
+        pictured = None if "text" in request.GET else draft.snapshot
+        return JsonResponse(pages.layout(page, pictured, address) | {"lists": list(page.lists())})
 
     def _values(self, request: HttpRequest, draft: Draft) -> HttpResponse:
         """How far the visit has come, and the fields. A POST changes one first."""

@@ -23,7 +23,7 @@ from versus.core.processes.dispatch import wake
 
 TASK = "scheduling.draft"
 _KEPT = timedelta(days=2)
-_WHAT_IS_READ = ("url", "extract_prompt", "locale", "steps", "max_pages")
+_WHAT_IS_READ = ("url", "extract_prompt", "locale", "steps", "max_pages", "browser")
 
 
 def start(entry: edit.Entry, prompt: str, job_name: str = "", version: str = "", url_name: str = "") -> Draft:

@@ -42,6 +42,7 @@ class PageForm(forms.Form):
         widget=forms.NumberInput({"placeholder": 1}),
     )
     own_host = forms.BooleanField(label=_("Load nothing from other hosts"), required=False)
+    no_browser = forms.BooleanField(label=_("Run no scripts, which is quicker"), required=False)
 
     @classmethod
     def of(cls, entry: Entry, prompt: str, data: Any = None, hide: bool = True) -> "PageForm":
@@ -53,6 +54,7 @@ class PageForm(forms.Form):
             "locale": entry.get("locale", ""),
             "max_pages": entry.get("max_pages"),
             "own_host": entry.get("other_hosts") is False,
+            "no_browser": entry.get("browser") is False,
         }
         form = cls(data, initial=initial)
         form.fields["url"].disabled = "urls" in entry
@@ -69,6 +71,7 @@ class PageForm(forms.Form):
             "locale": {"locale": given["locale"] or None},
             "max_pages": {"max_pages": given["max_pages"]},
             "own_host": {"other_hosts": False if given["own_host"] else None},
+            "no_browser": {"browser": False if given["no_browser"] else None},
         }
         return _applied(entry or new_entry(url), [values[name] for name in self.changed_data])
 

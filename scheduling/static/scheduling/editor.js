@@ -23,12 +23,18 @@ function say(text, isProblem) {
   part("status").classList.toggle("job-is-failed", Boolean(isProblem));
 }
 
+async function view() {
+  const onPick = (node) => change(active === null ? { action: "value", node } : { action: isAdding ? "column" : "point", field: active, node });
+  const onList = (node) => change(isList(active) ? { action: "point", field: active, node } : { action: "list", node });
+  const layout = await ask(words.page + (part("as-text").checked ? "?text" : ""));
+  viewer = new Viewer(part("viewer"), layout, { onPick, onList, listLabel: words.take });
+}
+
 async function follow() {
   const state = await ask(words.values).catch(() => ({ status: "QUEUED" }));
   if (state.hasPage && !viewer) {
-    const onPick = (node) => change(active === null ? { action: "value", node } : { action: isAdding ? "column" : "point", field: active, node });
-    const onList = (node) => change(isList(active) ? { action: "point", field: active, node } : { action: "list", node });
-    viewer = new Viewer(part("viewer"), await ask(words.page), { onPick, onList, listLabel: words.take });
+    await view();
+    part("as-text").parentElement.hidden = !viewer.layout.picture;
   }
   if (state.status === "QUEUED" || state.status === "RUNNING") {
     say(state.status === "QUEUED" ? words.waiting : state.hasPage ? words.reading : words.opening);
@@ -156,6 +162,9 @@ part("settings").onsubmit = async (event) => {
   event.preventDefault();
   await queue;
   event.target.submit();
+};
+part("as-text").onchange = () => {
+  queue = queue.then(view).then(() => editor.ariaBusy === "true" || show({ fields }, true), (error) => say(error.message, true));
 };
 part("id_every").onchange = ({ target }) => target.value || (part("more").open = true);
 showRules();

@@ -36,6 +36,8 @@ def test_from_an_address_to_a_job_and_then_to_a_hold(home, site, admin_page, mon
     page.get_by_label("Name of the field").fill("usd")
     page.keyboard.press("Tab")
     page.locator('.job-mark[data-label="usd"]').wait_for()
+    page.get_by_label("Show it as text").check()
+    page.locator(".job-outline .job-mark", has_text="100,10").wait_for()
     page.get_by_role("button", name="Tell me when").click()
     page.get_by_label("Condition").select_option("above")
     page.get_by_label("Limit").fill("101")

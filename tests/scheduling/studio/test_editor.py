@@ -213,7 +213,9 @@ def test_a_list_that_goes_on_says_so_until_its_pages_are_followed(quick_bank, ne
     monkeypatch.setattr("extraction.fetch.paging.PAUSE_SECONDS", 0)
     editing = new()
     assert "goes on (Next)" in editing.do("list", node=editing.layout["lists"][0])["fields"][0]["doubt"]
-    again = editing.client.post(editing.url, {"url": quick_bank.server.url(), "max_pages": 5})
+    again = editing.client.post(
+        editing.url, {"url": quick_bank.server.url(), "max_pages": 5, "no_browser": "on"}
+    )
     monkeypatch.setattr(
         quick_bank,
         "visit",
@@ -223,4 +225,4 @@ def test_a_list_that_goes_on_says_so_until_its_pages_are_followed(quick_bank, ne
     assert not editing.do("list", node=editing.layout["lists"][0])["fields"][0]["doubt"]
     editing.save(name="rates")
     assert [row["town"] for row in quick_bank.file()["rows"]] == ["Alba", "Bara", "Cala", "Duna"]
-    assert Job.objects.get().spec.max_pages == 5
+    assert (Job.objects.get().spec.max_pages, Job.objects.get().spec.browser) == (5, False)
