@@ -23,7 +23,7 @@ def with_names(root: Node) -> Node:
                     by_key[code].add(_name(member, _NAMES[:5]))
         elif names := _column_names(node):
             by_width[len(names)].add(names)
-    labels = {code: names.pop() for code, found in by_key.items() if len(names := found - {""}) == 1}
+    labels = {code: given.pop() for code, found in by_key.items() if len(given := found - {""}) == 1}
     # With two lists of that length, there is no telling which names the columns.
     columns = {width: next(iter(found)) for width, found in by_width.items() if len(found) == 1}
     return _named(root, labels, columns, False) if labels or by_width else root
