@@ -46,7 +46,7 @@ def has_etag(target: Target) -> bool:
 def was_last_seen(target: Target, page: Page) -> bool:
     """Whether the last published reading is of this very page."""
     snapshot = Snapshot.objects.filter(pk=history.visits(target).values("snapshot")[:1]).first()
-    saved = snapshot and snapshot.page()
+    saved = snapshot.page() if snapshot else None
     return saved is not None and (saved.url, saved.status, saved.html) == (page.url, page.status, page.html)
 
 
