@@ -29,6 +29,7 @@ KINDS = {
 @click.option("--no-reader", is_flag=True, help="Hold whatever the recipe alone cannot read. Much faster.")
 @click.option("--reserved", is_flag=True, help="Use the fifth of the sites that takes no part in tuning.")
 @click.option("--sample", type=click.IntRange(1), help="At most this many pages, or families of siblings.")
+@click.option("--share", type=(click.IntRange(1),) * 2, default=(1, 1), help="K N: only the Kth of N shares.")
 @click.option("--only", metavar="REGEX", default="", help="Only the cases whose id matches.")
 @click.option("--kind", type=click.Choice(list(KINDS)), default="all", help="Which mutations to make.")
 @click.option("--seed", default=0)
@@ -40,6 +41,7 @@ def main(
     no_reader: bool,
     reserved: bool,
     sample: int | None,
+    share: tuple[int, int],
     only: str,
     kind: str,
     seed: int,
@@ -63,7 +65,8 @@ def main(
         cases = [
             case for case in cases if re.search(only, (case[0] if isinstance(case, list) else case)["id"])
         ]
-        return random.Random(seed).sample(cases, min(sample, len(cases))) if sample else cases
+        cases = random.Random(seed).sample(cases, min(sample, len(cases))) if sample else cases
+        return cases[share[0] - 1 :: share[1]]
 
     with without_reader() if no_reader else contextlib.nullcontext():
         for part in parts or PARTS:

@@ -1,34 +1,50 @@
-"""Lines that are new beside a price. Most come and go, and two kinds may make it another price."""
+"""Lines that are new beside a price. Most come and go, and a few may make it another price."""
 
 from extraction.candidates.candidate import Candidate
-from extraction.markup.page_text import Line
+from extraction.markup.page_text import Line, has_words
 from extraction.recipes.format import Layout
-from extraction.recipes.masking import DATE
+from extraction.recipes.masking import DATE, key
 from extraction.recipes.notes import is_routine, note_digest, note_of
 from extraction.recipes.sales import only_tells_of_the_sale
 from extraction.recipes.survey import Survey
 from extraction.recipes.wording import currency_of
 from extraction.text.recipe_words import has
 
-_BOX = 300
+_BOX, _REACH = 300, 6
 
 
 def arrival(candidate: Candidate, layout: Layout, survey: Survey) -> str:
-    own, number, page_text = candidate.line, candidate.number, survey.page_text
-    if own is None or number is None or candidate.column or not currency_of(candidate):
+    own, lines = candidate.line, _lines_round(candidate, survey)
+    if own is None or candidate.number is None:
         return ""
-    boxes = (span for span in page_text.widening(own.element) if span != (own.start, own.end))
-    box = next(boxes, (own.start, own.end))
-    has_moved = float(abs(number.value)) != layout.size
-    reach = 6 if box[1] - box[0] <= _BOX else 1
-    for line in page_text.lines[max(0, own.index - reach) : own.index + reach + 1]:
-        if line is own or not box[0] <= line.start < box[1] or not _is_new(line, candidate, layout, survey):
-            continue
+    has_moved = float(abs(candidate.number.value)) != layout.size
+    for line in (line for line in lines if _is_new(line, candidate, layout, survey)):
         if _undercuts(line, candidate, survey):
             return f"a lower price is new beside it: `{note_of(line).text}`"
         if has_moved and abs(line.index - own.index) == 1 and _may_be_a_condition(line, survey):
             return f"it has changed, and the text next to it now says `{note_of(line).text}`"
+    then, now = layout.identity.aspects.get("button"), buttons_of(candidate, survey)
+    if has_moved and then and now and key(then) not in map(key, now):
+        return f"it has changed, and its button was `{then}` and is now `{now[0]}`"
     return ""
+
+
+def buttons_of(candidate: Candidate, survey: Survey) -> list[str]:
+    """What can be done at this price: buy, rent or bid."""
+    lines = (line for line in _lines_round(candidate, survey) if has_words(line.text))
+    return [note_of(line).text for line in lines if line.element.xpath("ancestor-or-self::button")]
+
+
+def _lines_round(candidate: Candidate, survey: Survey) -> list[Line]:
+    """The other lines of a price's own box. A price in a table has none."""
+    own, page_text = candidate.line, survey.page_text
+    if own is None or candidate.column or not currency_of(candidate):
+        return []
+    boxes = (span for span in page_text.widening(own.element) if span != (own.start, own.end))
+    start, end = next(boxes, (own.start, own.end))
+    reach = _REACH if end - start <= _BOX else 1
+    near = page_text.lines[max(0, own.index - reach) : own.index + reach + 1]
+    return [line for line in near if line is not own and start <= line.start < end]
 
 
 def _is_new(line: Line, candidate: Candidate, layout: Layout, survey: Survey) -> bool:

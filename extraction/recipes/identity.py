@@ -222,7 +222,7 @@ def _is_one_of_a_row(line: Line, candidate: Candidate) -> bool:
     own, box = paths(line.element), line.element.getparent()
     if box is None or paths(candidate.line.element) != own:
         return False
-    is_another = not stems(line.text) >= stems(candidate.line.text)
+    is_another = not set(plain_words(candidate.before)) <= set(plain_words(line.text))
     return (
         is_another and has_words(line.text) and sum(paths(node) == own for node in box.iterchildren("*")) > 2
     )

@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from extraction.candidates.candidate import Candidate
-from extraction.candidates.candidate_table import CandidateTable, Column, find_candidate_tables, rows_of
+from extraction.candidates.candidate_table import (
+    CandidateTable,
+    Column,
+    find_candidate_tables,
+    is_blank,
+    rows_of,
+)
 from extraction.candidates.inline_lists import in_parts, with_whole_lists
 from extraction.candidates.row_selection import Selection, select
 from extraction.checks.measures import code_of, measures_in
@@ -263,6 +269,13 @@ def _change(whole: ChosenList, field: Field, selection: Selection, layout: Layou
     then, now = layout.identity, _identity(whole, selection, survey)
     for at, (column, cells) in enumerate(zip(field.columns, _columns(whole), strict=True)):
         name, known = column.name or "its values", _notations(then, len(field.columns))[at]
+        had_texts = (
+            column.kind is Kind.TEXT
+            and layout.samples
+            and len(layout.samples[at]) == min(layout.size, _SAMPLES)
+        )
+        if had_texts and all(map(is_blank, cells)) and survey.is_same_page:
+            return f"the column is now empty, for {name}"
         if change := _change_of_column(at, then, now, survey):
             return f"{change}, for {name}"
         if change := next(filter(None, (change_of_notation(cell, known) for cell in cells)), ""):

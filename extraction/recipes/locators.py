@@ -28,6 +28,7 @@ from extraction.schema import Field, Kind, Unit
 
 _FIGURES = {Form.PLAIN, Form.TIMED, Form.PART, Form.FALL}
 """A figure passes from one of these to another as its value changes."""
+_MARKUP = ("classes", "tags", "tag")
 _ROLES = Flag.LOWEST | Flag.HIGHEST | Flag.START | Flag.END | Flag.HOME_SCORE | Flag.AWAY_SCORE
 
 
@@ -266,12 +267,18 @@ def lookalikes(locator: Locator, found: list[Candidate], survey: Survey) -> list
         alike = [c for c in found if _is_renamed(locator, c, survey) and _is_placed(locator, c, survey)]
         return [place] if (place := _narrowed(replace(locator, needs=[], among=[]), alike, survey)) else []
     traits = locator.traits
-    # A figure is known by its own text, whatever its tag. Any words would pass for other words.
-    tagged = (c for c in found if c.number or c.element.tag == traits.get("tag"))
-    beside = (
-        c for c in tagged if all(TRAITS[side](c, survey) == traits[side] for side in ("before", "after"))
+    # Its tag may change or its class, but with both gone it may be any other figure.
+    own = traits.get("classes", "").partition("/")[0].partition(".")[2]
+    tagged = (
+        c
+        for c in found
+        if c.element.tag == traits.get("tag")
+        or (own and paths(c.element)[1].partition("/")[0].endswith(f".{own}"))
     )
-    return [c for c in beside if TRAITS["text"](c, survey) == traits["text"]]
+    # What told it from like places still must, unless that was only markup.
+    telling = ["before", "after", "text", *(name for name in locator.needs if name not in _MARKUP)]
+    alike = [c for c in tagged if all(TRAITS[name](c, survey) == traits.get(name) for name in telling)]
+    return alike[:1] if len({identity(c.value) for c in alike}) == 1 else alike
 
 
 def relabelled(locator: Locator, field: Field, unit: Unit, survey: Survey) -> list[Candidate]:

@@ -9,7 +9,7 @@ from extraction.candidates.candidate import Candidate
 from extraction.checks.measures import measures_in
 from extraction.markup.page_text import Line, has_words
 from extraction.recipes.format import Identity, Note
-from extraction.recipes.masking import DATE, digest, fits, generalised, key, masked_note, undated
+from extraction.recipes.masking import DATE, digest, fits, generalised, key, masked, masked_note, undated
 from extraction.recipes.qualifiers import bases_in
 from extraction.recipes.sales import only_tells_of_the_sale
 from extraction.recipes.survey import Survey, paths
@@ -73,6 +73,9 @@ def surroundings(candidate: Candidate, survey: Survey, *, with_row: bool = True)
     # A table's title may be made of two lines, and an advert may come between them and it.
     over = [line for line in before[:8] if not survey.is_advert(line)]
     lines += [masked_note(f"{one.text} {other.text}"[:_LONGEST]) for other, one in pairwise(over[:6])]
+    lines += [
+        masked(text) for text in (*(line.text[:_LONGEST] for line in over), *survey.eclipsed(candidate))
+    ]
     seen = {note_digest(text) for text in (*lines, *headers, *(note.text for note in notes))}
     return Surroundings(
         list({key(note.text): note for note in reversed(notes)}.values())[::-1], sorted(seen), near
@@ -101,7 +104,9 @@ def _under_the_heading(survey: Survey) -> Surroundings:
     heading = survey.page_text.main_heading
     start = heading.index + 1 if heading else 0
     lines = [line for line in survey.page_text.lines[start : start + _WIDE] if not survey.is_advert(line)]
-    notes = [note_of(line) for line in lines[:5] if has_words(line.text) and len(line.text) <= 60]
+    # A link with a figure in it is an offer or a count of comments, and those come and go.
+    own = [line for line in lines if not (survey.is_link(line) and any(map(str.isdigit, line.text)))]
+    notes = [note_of(line) for line in own[:5] if has_words(line.text) and len(line.text) <= 60]
     return Surroundings(notes, sorted({note_digest(note_of(line).text) for line in lines}), [])
 
 

@@ -15,18 +15,31 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 def without_the_sale(span: Span, candidate: Candidate, survey: Survey) -> str:
     """A stretch of text, with blanks for whatever only says that this price has been reduced."""
-    start, end = span
-    text, figures = survey.page_text.text[start:end], survey.document.figures_in(span)
-    old = _old_price(candidate, survey)
-    for figure in figures:
-        is_told = old is not None and (figure.start == old.start or _is_the_saving(figure, old, candidate))
-        if (figure.struck or is_told) and figure.start != candidate.start:
-            text = (
-                text[: figure.start - start] + " " * (figure.end - figure.start) + text[figure.end - start :]
-            )
+    text, old = survey.page_text.text[span[0] : span[1]], _old_price(candidate, survey)
+    for figure in survey.document.figures_in(span):
+        start, end = figure.start - span[0], figure.end - span[0]
+        if figure.start == candidate.start:
+            continue
+        if old and _is_the_saving(figure, old, candidate):
+            start, end = _with_its_words(figure, text, start, end)
+        elif not (figure.struck or (old and figure.start == old.start)):
+            continue
+        text = text[:start] + " " * (end - start) + text[end:]
     if old is None:
         return text
     return _WORD.sub(lambda word: " " * len(word[0]) if fold(word[0]) in words("sale") else word[0], text)
+
+
+def _with_its_words(saving: Candidate, text: str, start: int, end: int) -> Span:
+    """Price and saving add up either way round, so an amount is the saving only if it is called so."""
+    first, last = start, end
+    for word in reversed(list(_WORD.finditer(text, 0, start))):
+        if fold(word[0]) in words("saving") and not text[word.end() : first].strip(" :("):
+            first = word.start()
+    if (after := _WORD.search(text, end)) and fold(after[0]) in words("off") and after.start() <= end + 1:
+        last = after.end()
+    is_marked = saving.number and (saving.number.percent or saving.number.value < 0)
+    return (first, last) if is_marked or (first, last) != (start, end) else (start, start)
 
 
 def only_tells_of_the_sale(line: Line, candidate: Candidate, survey: Survey) -> bool:

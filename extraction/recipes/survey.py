@@ -136,6 +136,12 @@ class Survey:
         own = (title for title in found if title and title != self.heading and title != candidate.quote)
         return list(dict.fromkeys(map(self._lasting, filter(self._can_title, own))))
 
+    def eclipsed(self, candidate: Candidate) -> list[str]:
+        """The headings that would stand over a value, had an advert's own heading not ended them."""
+        over = (self._by_text.get(title) for title in (candidate.line.headings if candidate.line else ()))
+        before = (self.neighbour(line, -1) for line in over if line and self.is_advert(line))
+        return [title for line in before if line for title in (line.text[:200], *line.headings)]
+
     def _lasting(self, title: str) -> str:
         line = self._by_text.get(title)
         return line.element.get(LASTING_NAME, title) if line else title

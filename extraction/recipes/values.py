@@ -10,7 +10,7 @@ from extraction.checks import Request
 from extraction.checks.values import ambiguity_code, nines
 from extraction.chosen import ChosenValue
 from extraction.recipes import locators, spans
-from extraction.recipes.arrivals import arrival
+from extraction.recipes.arrivals import arrival, buttons_of
 from extraction.recipes.comparison import NAMES, difference
 from extraction.recipes.format import Identity, Layout, Locator
 from extraction.recipes.identity import identity_of, without_values
@@ -39,6 +39,7 @@ def learn_value(
     marks = {"shown": "yes"} if candidate.key and _is_shown(choice.value, field, unit, survey) else {}
     marks |= {"line": locators.line_digest(candidate.line.text)} if candidate.line else {}
     marks |= {"plus": "yes"} if _has_a_plus(candidate) else {}
+    marks |= {"button": buttons[0]} if (buttons := buttons_of(candidate, survey)) else {}
     return Layout(
         locator,
         without_values(replace(identity, aspects=identity.aspects | marks), others, survey),

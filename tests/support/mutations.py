@@ -5,7 +5,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
 from typing import Any
@@ -185,6 +185,9 @@ def measure(
         source = markup.tostring(parse_html(row["html"]), encoding="unicode")
         try:
             taught = teach(Page(source, url), row["prompt"], row["schema"], row["expected"], model)
+            if any(step["layouts"][0].get("echoes") for step in taught.recipe["steps"].values()):
+                # A typed value that stands twice is rightly held when only one changes, so point at it.
+                taught = extraction.correct(Page(source, url), replace(taught, recipe=None), {})
         except CorrectionError:
             continue
         shown = [name for name, found in taught.evidence.items() if re.search(r"#\d+:\d+\+\d+$", found.place)]

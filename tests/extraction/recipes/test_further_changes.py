@@ -1,10 +1,11 @@
 """What is said of a figure from further off, what arrives beside it, and what a sale puts round it."""
 
+import re
 from decimal import Decimal as D
 
 import pytest
 
-from extraction import Choice, correct
+from extraction import Choice, Result, Status, correct
 from extraction.candidates.document import Document
 from extraction.schema import Kind
 from tests.extraction.conftest import schema, table
@@ -47,6 +48,10 @@ def test_what_is_said_of_a_figure_holds_it(first, old, new, reason):
     assert job.publishes(first.replace(old, new))
 
 
+def test_another_figure_in_other_markup_does_not_take_a_prices_place():
+    job_on(SHOP).holds(SHOP.replace("<b class=n>$84.50</b>", "<i>$4.99</i>"))
+
+
 def test_a_fact_that_has_changed_once_is_known_to_vary():
     job = job_on(SHOP)
     job.holds(SHOP.replace("New", "Boxed"))
@@ -66,12 +71,13 @@ def test_a_fact_that_the_job_also_reads_may_change():
         ("<!--over-->", "<p>12 payments of</p>"),
         ("<!--over-->", "<p><a href=/club>Club members only</a></p>"),
         ("<!--under-->", "<p class=promo>with code OAK</p>"),
+        ("Add to cart", "Place a bid"),
     ],
 )
 def test_a_slight_line_counts_when_the_price_has_moved_with_it(place, line):
     job, later = job_on(SHOP), SHOP.replace(place, line)
     assert job.publishes(later)
-    assert "the text next to it now says" in job.holds(later.replace("84.50", "70.00"))
+    assert "it has changed, and" in job.holds(later.replace("84.50", "70.00"))
 
 
 @pytest.mark.parametrize(
@@ -83,6 +89,9 @@ def test_a_slight_line_counts_when_the_price_has_moved_with_it(place, line):
         ("<s>$84.50</s> <b class=n>$69.00</b></p><p>Sale", True),
         ("<s>$84.50</s> <b class=n>$69.00</b> save 30%", False),
         ("<s>$84.50</s> <b class=n>$69.00</b> members save 18%", False),
+        ("<s>$84.50</s> Save <b class=n>$69.00</b>", False),
+        ("<s>$84.50</s> <b class=n>$69.00</b> off", False),
+        ("<s>$84.50</s> $15.50 Save <b class=n>$69.00</b>", False),
     ],
 )
 def test_a_sale_is_published_if_its_arithmetic_explains_all_that_is_new(sale, is_published):
@@ -137,6 +146,7 @@ def test_a_list_that_skips_a_rank_or_folds_its_rows_away_is_held():
     job = Job(LEAGUE, "List the teams.", fields, teams="Lions | 25")
     row = "<tr><td>{}</td><td>{}</td><td>{}</td></tr>".format
     assert "a gap in its numbering" in job.holds(LEAGUE.replace(row(3, "Wolves", 17), ""))
+    assert "now empty" in job.holds(re.sub("Lions|Bears|Wolves|Hawks|Otters", "Loading", LEAGUE))
     shorter = LEAGUE.replace(row(5, "Otters", 9), "")
     assert len(job.publishes(shorter)["teams"]) == 4
     assert "`All teams`" in job.holds(shorter + "<button>All teams</button>")
@@ -164,3 +174,19 @@ def test_a_sibling_may_lack_a_value_if_its_reader_is_sure():
     sibling = page(body.format("Mug"), url=URL + "2")
     assert "is gone" in job.holds(sibling, same_subject=False)
     assert job.publishes(sibling, found, same_subject=False) == found | {"weight": None}
+
+
+def test_a_row_known_only_by_its_code_is_not_replaced_by_one_that_was_equal():
+    row = "<tr><td>{}</td><td>{}</td><td>0.10</td></tr>".format
+    first = f"<table>{row(7601, '84.50')}{row(7699, '84.50')}</table>"
+    blank = Result(Status.UNSURE, prompt="The value.", schema=schema(figure="number"))
+    job = job_on("<p>84.50</p>", "The value.")
+    job.recipe = correct(page(first), blank, {"figure": Choice(place="/html/body/table/tr[1]/td[2]")}).recipe
+    assert job.publishes(first.replace("84.50", "85.00", 1)) == {"figure": D("85.00")}
+    job.holds(first.replace("84.50", "", 1))
+
+
+def test_an_adverts_heading_does_not_end_the_heading_over_a_table():
+    body = "<h1>Bank</h1><h3>Savings</h3>" + "<p>Terms apply.</p>" * 16 + "{}" + RATES.partition("</h1>")[2]
+    advert = "<div class=ad-slot><h3>Spring sale</h3><p>Chairs</p></div>"
+    assert job_on(body.format("")).publishes(body.format(advert))
