@@ -30,6 +30,7 @@ KINDS = {
 @click.option("--reserved", is_flag=True, help="Use the fifth of the sites that takes no part in tuning.")
 @click.option("--sample", type=click.IntRange(1), help="At most this many pages, or families of siblings.")
 @click.option("--share", type=(click.IntRange(1),) * 2, default=(1, 1), help="K N: only the Kth of N shares.")
+@click.option("--under", type=click.IntRange(1), metavar="KB", help="Only the pages that are smaller.")
 @click.option("--only", metavar="REGEX", default="", help="Only the cases whose id matches.")
 @click.option("--kind", type=click.Choice(list(KINDS)), default="all", help="Which mutations to make.")
 @click.option("--seed", default=0)
@@ -42,6 +43,7 @@ def main(
     reserved: bool,
     sample: int | None,
     share: tuple[int, int],
+    under: int | None,
     only: str,
     kind: str,
     seed: int,
@@ -57,6 +59,7 @@ def main(
                 row
                 for name in ("extraction", "monitoring", "public")
                 for row in corpus(name, reserved=reserved)
+                if under is None or len(html_of(row)) < 1000 * under
             ]
         except Unavailable as lack:
             raise click.ClickException(str(lack)) from None

@@ -3,6 +3,7 @@
 A locator only proposes a place. Whether the value there may be published is for its identity to say.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -46,6 +47,11 @@ def _beside(step: int) -> Callable[[Candidate, Survey], str]:
         return "" if other is None else "heading" if other.text == survey.heading else line_digest(other.text)
 
     return trait
+
+
+def _figures_in_line(candidate: Candidate) -> str:
+    """How many it has beside the value."""
+    return str(len(re.findall(r"\d[\d.,:]*", f"{candidate.before} {candidate.after}")))
 
 
 def line_digest(text: str) -> str:
@@ -105,7 +111,8 @@ def describe(
     if index_of(candidate, found) < 0:
         bare = replace(bare, cut=spans.cut_of(candidate, survey))
         found = pool(bare, request.field, unit, survey)
-    bare = replace(bare, traits={name: trait(candidate, survey) for name, trait in TRAITS.items()})
+    traits = {name: trait(candidate, survey) for name, trait in TRAITS.items()}
+    bare = replace(bare, traits=traits | {"figures": _figures_in_line(candidate)})
     if candidate.number:
         bare = replace(bare, figures=sorted(whole_figures(request.text) & figures_round(candidate)))
     tried = [_named(bare, candidate, request, others, survey), bare]
@@ -278,6 +285,8 @@ def lookalikes(locator: Locator, found: list[Candidate], survey: Survey) -> list
     # What told it from like places still must, unless that was only markup.
     telling = ["before", "after", "text", *(name for name in locator.needs if name not in _MARKUP)]
     alike = [c for c in tagged if all(TRAITS[name](c, survey) == traits.get(name) for name in telling)]
+    # With the end of "1:30 - 4:00" gone, the start has the same masked words round it.
+    alike = [c for c in alike if traits.get("figures") in (None, _figures_in_line(c))]
     return alike[:1] if len({identity(c.value) for c in alike}) == 1 else alike
 
 

@@ -94,8 +94,10 @@ def _kept(aspects: Mapping[str, str]) -> list[str]:
 def change_of_particulars(then: Mapping[str, str], now: Mapping[str, str]) -> str:
     """A fact that only comes or goes says nothing."""
     known = then.get(_NOTICE, now.get(_NOTICE, "")).split("\n")
-    if new := [notice for notice in now.get(_NOTICE, "").splitlines() if key(notice) not in map(key, known)]:
-        return f"the page now warns: `{new[0]}`"
+    if fresh := [
+        notice for notice in now.get(_NOTICE, "").splitlines() if key(notice) not in map(key, known)
+    ]:
+        return f"the page now warns: `{fresh[0]}`"
     for name in _kept(then):
         if name in now and not fits(now[name], then[name]):
             what = "its footnote" if name == _FOOTNOTE else f"what follows `{name.removeprefix(_FACT)}`"

@@ -190,3 +190,10 @@ def test_an_adverts_heading_does_not_end_the_heading_over_a_table():
     body = "<h1>Bank</h1><h3>Savings</h3>" + "<p>Terms apply.</p>" * 16 + "{}" + RATES.partition("</h1>")[2]
     advert = "<div class=ad-slot><h3>Spring sale</h3><p>Chairs</p></div>"
     assert job_on(body.format("")).publishes(body.format(advert))
+
+
+def test_the_start_of_a_meeting_does_not_pass_for_its_end():
+    body = "<h1>Board</h1><h2><span class=a>May 9 @ 1:30 pm</span> - <span class=b>{}</span></h2><p>Room</p>"
+    job = Job(body.format("4:00 pm"), "When does it end?", schema(end="string"), end="4:00 pm")
+    assert job.publishes(body.format("5:00 pm")) == {"end": "5:00 pm"}
+    job.holds(body.format(""))
