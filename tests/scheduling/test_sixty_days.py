@@ -10,6 +10,7 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import pytest
+import time_machine
 from babel.dates import format_date
 
 from extraction import ModelSettings, Page
@@ -89,6 +90,20 @@ def test_the_shipped_job_has_the_days_rate_from_midnight_by_its_evening_visit(db
     bank.tick(*(moment(DAYS[0], time(hour)) for hour in (9, 13, 20)), moment(DAYS[1], time(0)))
     assert (bank.status("bcv_rates")["state"], Alert.objects.count()) == (state, 0)
     assert (bank.file("bcv_rates")["usd"] == bank.in_force(DAYS[1])) == (state == "ok")
+
+
+def test_the_manuals_script_reads_the_shipped_jobs_files_until_versus_dies(db, home, monkeypatch, capsys):
+    bank = Bank(home, random.Random(0))
+    bank.spells = []
+    bank.schedule(shipped())
+    bank.tick(*(moment(DAYS[0], time(hour)) for hour in (9, 13, 20)), moment(DAYS[1], time(0)))
+    script = re.search(r"```python\n(.*?)```", (ROOT / "docs/job-output.md").read_text(), re.DOTALL)[1]
+    monkeypatch.chdir(home / "downloads")
+    with time_machine.travel(moment(DAYS[1], time(8))):
+        exec(script, {})
+    assert float(capsys.readouterr().out) == float(bank.in_force(DAYS[1]))
+    with time_machine.travel(moment(DAYS[1], time(14))), pytest.raises(SystemExit, match="out of date"):
+        exec(script, {})
 
 
 @pytest.mark.timeout(1200)
