@@ -76,17 +76,18 @@ def moment(day, clock):
     return datetime.combine(day, clock, CARACAS)
 
 
-def shipped(windows=None):
-    """With two windows it is the specification's job."""
+def shipped(*more_windows):
     [job] = json.loads((ROOT / "config/schedule.json").read_bytes())["jobs"]
-    return job | {"url": "http://127.0.0.1:9/", "windows": job["windows"][:windows]}
+    return job | {"url": "http://127.0.0.1:9/", "windows": [*job["windows"], *more_windows]}
 
 
-@pytest.mark.parametrize(("windows", "state"), [(None, "ok"), (2, "stale")])
-def test_the_shipped_job_has_the_days_rate_from_midnight_by_its_evening_visit(db, home, windows, state):
+@pytest.mark.parametrize(
+    ("windows", "state"), [([{"name": "EVE", "start": "20:00", "end": "23:59"}], "ok"), ([], "stale")]
+)
+def test_an_evening_visit_gives_the_days_rate_from_midnight(db, home, windows, state):
     bank = Bank(home, random.Random(0))
     bank.spells = []
-    bank.schedule(shipped(windows))
+    bank.schedule(shipped(*windows))
     bank.tick(*(moment(DAYS[0], time(hour)) for hour in (9, 13, 20)), moment(DAYS[1], time(0)))
     assert (bank.status("bcv_rates")["state"], Alert.objects.count()) == (state, 0)
     assert (bank.file("bcv_rates")["usd"] == bank.in_force(DAYS[1])) == (state == "ok")
@@ -111,7 +112,7 @@ def test_the_manuals_script_reads_the_shipped_jobs_files_until_versus_dies(db, h
 def test_the_file_and_history_are_right_or_say_that_they_may_not_be(db, home, seed):
     dice = random.Random(seed)
     bank, seen = Bank(home, dice), Counter()
-    bank.schedule(shipped(2))
+    bank.schedule(shipped())
     for day in DAYS:
         # On some days the machine is off at one, so that the PM visit finds the next day's rate.
         for clock in [clock for clock in TICKS if clock != time(13) or dice.random() < 0.5]:
