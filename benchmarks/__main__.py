@@ -28,6 +28,7 @@ BENCHMARKS = (
     "storage",
     "system",
     "rendering",
+    "first_reading",
     "reading",
     "scaling",
     "recall",

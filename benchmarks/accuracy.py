@@ -4,6 +4,7 @@
 """
 
 import json
+import math
 import statistics
 import time
 from collections import Counter
@@ -15,6 +16,7 @@ import click
 
 from benchmarks import cases, readers
 from benchmarks.cases import Case
+from extraction import markup
 from extraction.llm.base import ModelSettings
 from extraction.pipeline import open_model
 from extraction.result import Result, Status
@@ -23,6 +25,7 @@ READERS: dict[str, readers.Reader] = {
     "chain": readers.whole_chain,
     "prompt-only": readers.prompt_only,
     "model-alone": readers.model_alone,
+    "crawl4ai": readers.crawl4ai,
 }
 _BINS = (0, 0.5, 0.7, 0.85, 0.95, 1.01)
 
@@ -47,6 +50,10 @@ def _cases(name: str) -> list[Case]:
     if name not in cases.SETS and not Path(name).is_file():
         raise click.BadParameter(f"{name} is neither a known set nor a file.", param_hint="--set")
     return cases.corpus(name) if name in cases.SETS else cases.from_file(Path(name), name)
+
+
+def _text_length(case: Case) -> float:
+    return len(markup.visible_text(markup.parse_html(case.page.html))) if case.has_values else math.inf
 
 
 def _share(part: int, whole: int) -> str:
@@ -82,14 +89,24 @@ def _explain(case: Case, result: Result) -> None:
 @click.option("--reader", type=click.Choice(list(READERS)), default="chain", show_default=True)
 @click.option("--model", "model_name", default="none", show_default=True)
 @click.option("--every", default=1, help="Score only every nth case.")
+@click.option("--shortest", type=int, help="Of those, only so many, with the least text.")
 @click.option("--misses", is_flag=True, help="Print each case that is not ok and right.")
 @click.option("--json", "as_json", is_flag=True, help="Print the counts alone, a line for each set.")
-def main(sets: list[str], reader: str, model_name: str, every: int, misses: bool, as_json: bool) -> None:
+def main(
+    sets: list[str],
+    reader: str,
+    model_name: str,
+    every: int,
+    shortest: int | None,
+    misses: bool,
+    as_json: bool,
+) -> None:
     """Print accuracy, unattended, wrong when published, retention and calibration for each set."""
     model = open_model(ModelSettings(model_name))
     for name in sets:
         readings, seconds = [], []
-        for case in _cases(name)[::every]:
+        sample = _cases(name)[::every]
+        for case in sorted(sample, key=_text_length)[:shortest] if shortest else sample:
             start = time.process_time()
             readings.append((case, READERS[reader](case, model)))
             seconds.append(time.process_time() - start)

@@ -1,10 +1,14 @@
-"""Ways of reading a case: the reader, the reader with no schema, and a language model alone."""
+"""Ways of reading a case: the reader, the reader with no schema, a language model alone, and Crawl4AI."""
 
 import json
+import os
 import re
+import subprocess
+import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import simplejson
@@ -18,6 +22,11 @@ from extraction.schema import fields_of
 
 WHOLE_PAGE_CHARS, WHOLE_PAGE_DIGITS = 16_000, 3_500
 """About as much of a page as fits in the 8,192 tokens that SmolLM2 can read. Each digit is a token."""
+CRAWL4AI_OFFLINE = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "HF_HUB_OFFLINE": "1",
+    "CRAWL4AI_NO_CLOUD_NOTICE": "1",
+}
 NO_MODEL = ModelSettings(name="none")
 
 Reader = Callable[[Case, Model | None], Result]
@@ -67,3 +76,25 @@ def model_alone(case: Case, model: Model | None) -> Result:
     except ValueError:
         return Result(Status.FAILED, "The reply is not JSON.", compressed=text)
     return Result(Status.OK, data=data, compressed=text)
+
+
+def crawl4ai(case: Case, model: Model | None) -> Result:
+    """Its extraction with the same model, of the page in one chunk. `CRAWL4AI_PYTHON` names its Python."""
+    assert model is not None, "This reader needs --model."
+    command = [
+        os.environ["CRAWL4AI_PYTHON"],
+        "-P",
+        str(Path(__file__).with_name("crawl4ai_extraction_peer.py")),
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        env = os.environ | CRAWL4AI_OFFLINE | {"CRAWL4_AI_BASE_DIRECTORY": scratch}
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, text=True
+        ) as peer:
+            assert peer.stdin and peer.stdout
+            print(json.dumps([case.page.html, case.prompt, case.schema]), file=peer.stdin, flush=True)
+            while "prompt" in (said := simplejson.loads(peer.stdout.readline(), use_decimal=True)):
+                [reply] = model.ask("You extract data from web pages.", said["prompt"], [Question("", 200)])
+                print(json.dumps(reply.text), file=peer.stdin, flush=True)
+    blocks = [block for block in said["blocks"] if not block.get("error")]
+    return Result(Status.OK, data=blocks[0]) if blocks else Result(Status.FAILED, "No block was extracted.")
