@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from extraction.candidates.document import Document
 from extraction.candidates.row_selection import Selection
 from extraction.chosen import ChosenList, FieldDecision, FirstReading
@@ -12,7 +14,7 @@ from extraction.decision import notices, weights
 from extraction.decision.contradictions import contradiction
 from extraction.decision.decide import decide, value_odds
 from extraction.decision.lists import column_doubt, list_doubt, list_odds
-from extraction.decision.weighing import Weighed
+from extraction.decision.weighing import Weighed, side_by_side
 from extraction.llm.base import Model
 from extraction.llm.vote import ask
 from extraction.query.field_query import FieldQuery, make_queries
@@ -32,14 +34,13 @@ def read(
     """Decide on every field. `open_model` is called only if there is something to ask."""
     start = time.perf_counter()
     reading = _Reading(document, prompt, fields)
-    shown = reading.excerpt(None)
     compressed = time.perf_counter()
     reading.rerank()
     if notice := reading.notice():
         return FirstReading({}, blocked=notice)
     unsure = reading.unsure()
-    if model := open_model() if unsure else None:
-        shown = reading.ask(model, unsure)
+    model = open_model() if unsure else None
+    shown = reading.ask(model, unsure) if model else reading.excerpt(None)
     decisions = {query.field: reading.decide(query) for query in reading.queries}
     seconds = {"compress": compressed - start, "extract": time.perf_counter() - compressed}
     return FirstReading(
@@ -57,7 +58,7 @@ class _Reading:
 
     def __init__(self, document: Document, prompt: str, fields: Sequence[Field]) -> None:
         self._document, self._prompt, self._weights = document, prompt, weights.load()
-        self._model_weight = 0.0
+        self._chances: dict[FieldQuery, np.ndarray] = {}
         embeddings, index = self._weights.embeddings, PageIndex(document)
         self.queries = make_queries(prompt, fields, embeddings.similarity)
         values = [value_pool(query, index) for query in self.queries if not query.columns]
@@ -74,42 +75,41 @@ class _Reading:
     def excerpt(self, max_chars: int | None, queries: Sequence[FieldQuery] = ()) -> str:
         shown = [self._weighed[query] for query in queries or self._weighed]
         budget = max_chars or max(MAX_CHARS, CHARS_PER_FIELD * len(shown))
-        return excerpt([(weighed.pool.places, weighed.choices) for weighed in shown], budget)
+        return excerpt([(weighed.pool, weighed.choices) for weighed in shown], budget)
 
     def rerank(self) -> None:
-        if encoder := self._weights.encoder:
-            self._weighed = {query: weighed.reranked(encoder) for query, weighed in self._weighed.items()}
+        encoder, calibration = self._weights.encoder, self._weights.calibration
+        fields = [weighed.reranked(encoder) if encoder else weighed for weighed in self._weighed.values()]
+        for weighed in side_by_side(fields, calibration):
+            self._weighed[weighed.pool.query] = weighed
+            self._chances[weighed.pool.query] = calibration.chances(weighed.opinions)
 
     def notice(self) -> str:
         """Why this is a block, login or consent page. A page that surely has a value must be surely one."""
-        calibration, learned = self._weights.calibration, self._weights
+        learned = self._weights
         if learned.notice is None:
             return ""
-        chances = (calibration.chances(weighed.opinions)[:-1] for weighed in self._weighed.values())
-        has_a_value = any(values.max(initial=0) >= calibration.bar for values in chances)
+        best = max((chances[:-1].max(initial=0) for chances in self._chances.values()), default=0)
+        has_a_value = best >= learned.calibration.bar
         return notices.recognise(self._document, learned.embeddings, learned.notice, strict=has_a_value)
 
     def unsure(self) -> list[FieldQuery]:
-        calibration = self._weights.calibration
-        return [
-            query
-            for query, weighed in self._weighed.items()
-            if weighed.choices and calibration.chances(weighed.opinions).max() < calibration.bar
-        ]
+        bar = self._weights.calibration.bar
+        return [query for query, chances in self._chances.items() if len(chances) > 1 and chances.max() < bar]
 
     def ask(self, model: Model, queries: Sequence[FieldQuery]) -> str:
         """Gives the text that the model read."""
-        shown = self.excerpt(None, queries)
+        shown, weight = self.excerpt(None, queries), self._weights.model_weight(model)
         votes = ask(model, self._prompt, shown, [self._weighed[query].ballot for query in queries])
         for query, vote in zip(queries, votes, strict=True):
-            self._weighed[query] = self._weighed[query].with_opinion(votes=vote)
-        self._model_weight = self._weights.model_weight(model)
+            opinions = replace(self._weighed[query].opinions, votes=vote)
+            self._chances[query] = self._weights.calibration.chances(opinions, weight)
         return shown
 
     def decide(self, query: FieldQuery) -> FieldDecision:
         calibration, parts = self._weights.calibration, query.columns or (query,)
         weighed = [self._weighed[part] for part in parts]
-        chances = [calibration.chances(one.opinions, self._model_weight) for one in weighed]
+        chances = [self._chances[part] for part in parts]
         units = tuple(part.unit for part in parts)
         if not query.columns:
             odds = value_odds(weighed[0], chances[0], self._candidates[query])

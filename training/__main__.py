@@ -4,15 +4,17 @@ import json
 import multiprocessing
 import pickle
 import random
-from collections.abc import Callable, Iterable
+import shutil
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 import numpy as np
 import torch
+from safetensors.numpy import save_file as save_arrays
 from safetensors.torch import save_file
 
 from benchmarks.cases import FOLDS
@@ -22,8 +24,7 @@ from extraction.llm.local import load
 from extraction.llm.pretrained import base_models
 from extraction.ranking.embeddings import Embeddings
 from extraction.ranking.encoder import Encoder
-from training import decision, encoder, examples, report, shortlist, votes
-from training.examples import CALIBRATED
+from training import clause_kinds, decision, encoder, examples, report, senses, shortlist, votes
 from training.shortlist import Ranked
 
 _T = TypeVar("_T")
@@ -32,14 +33,23 @@ _T = TypeVar("_T")
 class Training:
     def __init__(self, folder: Path, processes: int) -> None:
         self.folder, self.processes = folder, processes
-        self.embeddings = Embeddings(locate(base_models()[0]))
+        self._senses = folder / "senses.safetensors"
         folder.mkdir(parents=True, exist_ok=True)
+
+    @cached_property
+    def embeddings(self) -> Embeddings:
+        if not self._senses.exists():
+            save_arrays(senses.fit(Embeddings(locate(base_models()[0]))), self._senses)
+        return Embeddings(locate(base_models()[0]), self._senses)
+
+    @cached_property
+    def bare_embeddings(self) -> Embeddings:
+        return Embeddings(None, self._senses)
 
     def kept(self, name: str, work: Callable[[], _T]) -> _T:
         if not (path := self.folder / f"{name}.pickle").exists():
             click.echo(f"Working on {name}.", err=True)
-            path.with_suffix(".part").write_bytes(pickle.dumps(work()))
-            path.with_suffix(".part").rename(path)
+            _keep(work(), path)
         result: _T = pickle.loads(path.read_bytes())
         return result
 
@@ -53,17 +63,35 @@ class Training:
         if any(child.exitcode for child in children):
             raise click.ClickException("A step failed; run again to go on from there.")
 
-    def pages(self) -> Iterable[examples.PageExamples]:
-        folder = self.folder / "pages"
+    def clause_kinds(self) -> np.ndarray:
+        return self.kept(
+            "clauses",
+            lambda: clause_kinds.fit(
+                examples.real_cases() + examples.generated_cases(600), self.embeddings.similarity
+            ),
+        )
+
+    def pages(self) -> Iterator[examples.PageExamples]:
+        """Each is kept by itself, and described anew when its cases change."""
+        folder, embeddings, clauses = self.folder / "pages", self.embeddings, self.clause_kinds()
+        folder.mkdir(exist_ok=True)
+        every = examples.by_page(examples.real_cases() + examples.generated_cases())
+        paths = {folder / f"{examples.digest(asked)}.pickle": asked for asked in every}
+        missing = [path for path in paths if not path.exists()]
 
         def describe(part: int) -> None:
-            examples.describe_all(folder, self.embeddings, part, self.processes)
+            for path in missing[part :: self.processes]:
+                _keep(examples.describe(paths[path], embeddings, clauses), path)
 
-        self.kept("pages", lambda: self.in_parallel(describe))
-        return examples.load(folder)
+        self.in_parallel(describe)
+        return (pickle.loads(path.read_bytes()) for path in paths)
 
     def networks(self) -> dict[int, Any]:
-        every = cache(lambda: self.kept("samples", lambda: shortlist.samples(self.pages(), self.embeddings)))
+        @cache
+        def every() -> list[shortlist.Sample]:
+            return self.kept(
+                "samples", lambda: shortlist.samples(self.pages(), self.embeddings, self.bare_embeddings)
+            )
 
         def network(fold: int) -> Any:
             return self.kept(f"network-{fold}", lambda: shortlist.fit(every(), fold))
@@ -73,44 +101,57 @@ class Training:
             self.in_parallel(lambda part: [network(fold) for fold in range(FOLDS)[part :: self.processes]])
         return {fold: network(fold) for fold in range(FOLDS)}
 
+    @cached_property
     def ranked(self) -> list[Ranked]:
         return self.kept(
             "ranked", lambda: [*shortlist.out_of_fold(self.pages(), self.networks(), self.embeddings)]
         )
 
     def bare(self) -> list[Ranked]:
-        """As ranked where neither published model can be had."""
-        return self.kept(
-            "bare",
-            lambda: [*shortlist.out_of_fold(self.pages(), self.networks(), Embeddings(None), real=True)],
-        )
+        """As ranked where neither published model can be had. A third of the pages is enough to calibrate."""
+        pages = (page for at, page in enumerate(self.pages()) if at % 3 == 0)
+        ranked = shortlist.out_of_fold(pages, self.networks(), self.bare_embeddings, real=True)
+        return decision.with_siblings(decision.real(self.kept("bare", lambda: [*ranked])))
+
+    def encoder(self) -> Encoder:
+        torch.manual_seed(0)
+        torch.set_num_threads(self.processes)
+        return Encoder(locate(base_models()[1]), None)
+
+    def warmed_up(self) -> dict[str, torch.Tensor]:
+        def tune() -> dict[str, torch.Tensor]:
+            embeddings = Embeddings(locate(base_models()[0]))
+            asked = examples.generated_cases(encoder.WARM_UP_SITES, seed=1)
+            steps = encoder.warm_up(examples.describe([case], embeddings) for case in asked)
+            encoder.tune(model := self.encoder(), steps, self.folder / "warm-up.checkpoint")
+            return {name: weight.detach() for name, weight in model.updates().items()}
+
+        return self.kept("warm-up", tune)
 
     def tuned(self) -> tuple[dict[str, torch.Tensor], dict[str, np.ndarray]]:
         def tune() -> tuple[dict[str, torch.Tensor], dict[str, np.ndarray]]:
-            ranked = self.ranked()
-            torch.manual_seed(0)
-            torch.set_num_threads(self.processes)
-            model = Encoder(locate(base_models()[1]), None)
-            scores = encoder.tune(model, ranked, self.folder / "encoder.checkpoint")
+            steps, start, model = encoder.pass_over(self.ranked), self.warmed_up(), self.encoder()
+            model.network.load_state_dict(start, strict=False)
+            scores = encoder.tune(model, steps, self.folder / "encoder.checkpoint")
             return {name: weight.detach().half() for name, weight in model.updates().items()}, scores
 
         return self.kept("encoder", tune)
 
+    @cached_property
     def reranked(self) -> list[Ranked]:
-        """The real fields of the sites that the encoder scored."""
-        scores, real = self.tuned()[1], _real(self.ranked())
-        sites = {one.example.site for one in real if one.example.id in scores}
-        return [
-            _with_scores(one, scores.get(one.example.id, [])) for one in real if one.example.site in sites
-        ]
+        """The real fields of the requests that the encoder scored."""
+        scores, real = self.tuned()[1], decision.real(self.ranked)
+        asked = {(one.example.set, one.example.case) for one in real if one.example.id in scores}
+        scored = (one for one in real if (one.example.set, one.example.case) in asked)
+        return decision.with_siblings([_with_scores(one, scores.get(one.example.id, [])) for one in scored])
 
     def asked(self, path: Path) -> list[Ranked]:
         """The fields that a model was asked about, with the encoder's scores where there are any."""
-        scored = {one.example.id: one for one in self.reranked()}
-        return votes.with_votes([scored.get(one.example.id, one) for one in _real(self.ranked())], path)
+        scored = {one.example.id: one for one in self.reranked}
+        return votes.with_votes([scored.get(one.example.id, one) for one in decision.real(self.ranked)], path)
 
     def write(self, folder: Path) -> None:
-        full = decision.fit(self.reranked())
+        full = decision.fit(self.reranked)
         fitted = {
             "version": 1,
             "full": asdict(full),
@@ -126,14 +167,17 @@ class Training:
         networks = torch.nn.ModuleList(self.networks().values()).half()
         save_file(networks.state_dict(), folder / "shortlist.safetensors")
         save_file(self.tuned()[0], folder / "encoder.safetensors")
+        shutil.copy(self._senses, folder)
+        save_arrays({"weights": self.clause_kinds()}, folder / "clauses.safetensors")
+
+
+def _keep(work: object, path: Path) -> None:
+    path.with_suffix(".part").write_bytes(pickle.dumps(work))
+    path.with_suffix(".part").rename(path)
 
 
 def _with_scores(one: Ranked, scores: Any) -> Ranked:
     return replace(one, weighed=one.weighed.with_opinion(encoder=np.append(scores, 0)))
-
-
-def _real(ranked: list[Ranked]) -> list[Ranked]:
-    return [one for one in ranked if one.example.set in CALIBRATED]
 
 
 def _echo(title: str, lines: Iterable[str]) -> None:
@@ -156,7 +200,7 @@ def main(context: click.Context, folder: Path, processes: int, out: Path) -> Non
 @main.command()
 @click.option(
     "--reader",
-    type=click.Choice(["full", "no-encoder", "shortlist", "bare"]),
+    type=click.Choice(["full", "no-encoder", "no-siblings", "shortlist", "bare"]),
     default="full",
     show_default=True,
 )
@@ -165,14 +209,20 @@ def main(context: click.Context, folder: Path, processes: int, out: Path) -> Non
 def score(training: Training, reader: str, misses: bool) -> None:
     """Score a reader on the training sites, by five folds.
 
-    `full` and `no-encoder` are on the half of them that the encoder scored, and the others on all.
+    The first three readers are on the sites that the encoder scored, and `bare` on a third of the pages.
     """
     readers = {
-        "full": training.reranked,
-        "no-encoder": lambda: [
-            replace(one, weighed=one.weighed.with_opinion(encoder=None)) for one in training.reranked()
+        "full": lambda: training.reranked,
+        "no-encoder": lambda: decision.with_siblings(
+            [
+                replace(one, weighed=one.weighed.with_opinion(encoder=None, siblings=None))
+                for one in training.reranked
+            ]
+        ),
+        "no-siblings": lambda: [
+            replace(one, weighed=one.weighed.with_opinion(siblings=None)) for one in training.reranked
         ],
-        "shortlist": lambda: _real(training.ranked()),
+        "shortlist": lambda: decision.with_siblings(decision.real(training.ranked)),
         "bare": training.bare,
     }
     ranked = readers[reader]()
@@ -194,7 +244,7 @@ def score(training: Training, reader: str, misses: bool) -> None:
 @click.pass_obj
 def ask(training: Training, model: str, fields: int) -> None:
     """Gather a language model's opinions on unsure fields, half of them from `monitoring/`."""
-    unsure = [one for one in _real(training.ranked()) if one.weighed.opinions.shortlist.max() < 0.95]
+    unsure = [one for one in decision.real(training.ranked) if one.weighed.opinions.shortlist.max() < 0.95]
     unsure = [one for one in unsure if one.right.any()]  # The others say nothing of a model's worth.
     random.Random(0).shuffle(unsure)
     sets = [[one for one in unsure if one.example.set == name] for name in ("monitoring", "public")]

@@ -6,17 +6,33 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.cases import FOLDS, fold_of
+from benchmarks.cases import FOLDS, SETS, equal, fold_of
 from extraction.decision.calibration import Calibration, features
+from extraction.decision.weighing import side_by_side
 from extraction.ranking.embeddings import WIDTH
-from training.examples import PageExamples
+from extraction.ranking.places import Zone
+from training.examples import CALIBRATED, PageExamples
 from training.shortlist import Ranked
 
 WRONG_WHEN_PUBLISHED = 0.015
 """What the bar allows on the training sites, where each opinion came from a weaker model than is shipped."""
-_LOWEST_BAR = 0.8
+_LOWEST_BAR = 0.85
+
+
+def real(ranked: Iterable[Ranked]) -> list[Ranked]:
+    """Where no candidate has the answer that a model gave, it is mostly the label that is at fault."""
+    marked = (_as_published(one) for one in ranked if one.example.set in CALIBRATED)
+    return [one for one in marked if one.example.is_reachable or one.example.set not in ("more", "written")]
+
+
+def _as_published(one: Ranked) -> Ranked:
+    """A text that has several spellings is published as its likeliest place has it."""
+    places = one.weighed.pool.places
+    spelled = [equal(places.text(at, Zone.VALUE), one.example.answer) for at in range(len(places))]
+    return replace(one, right=one.right | np.array([*spelled, False]))
 
 
 def fit(ranked: Sequence[Ranked]) -> Calibration:
@@ -24,27 +40,40 @@ def fit(ranked: Sequence[Ranked]) -> Calibration:
     return replace(_fit(ranked), bar=bar_for(ranked, out_of_fold(ranked)))
 
 
-def out_of_fold(ranked: Sequence[Ranked], model_weight: float = 0.0) -> list[np.ndarray]:
+def with_siblings(ranked: Sequence[Ranked]) -> list[Ranked]:
+    alone, found = _blended(ranked), []
+    requests: dict[tuple[str, str], list[Ranked]] = defaultdict(list)
+    for one in ranked:
+        requests[one.example.set, one.example.case].append(one)
+    for fields in requests.values():
+        weighed = side_by_side([one.weighed for one in fields], alone)
+        found += [replace(one, weighed=own) for one, own in zip(fields, weighed, strict=True)]
+    return found
+
+
+def out_of_fold(ranked: Sequence[Ranked]) -> list[np.ndarray]:
     folds = [_fit([one for one in ranked if fold_of(one.example.site) != fold]) for fold in range(FOLDS)]
-    return [folds[fold_of(one.example.site)].chances(one.weighed.opinions, model_weight) for one in ranked]
+    return [folds[fold_of(one.example.site)].chances(one.weighed.opinions) for one in ranked]
+
+
+def _blended(ranked: Sequence[Ranked]) -> Calibration:
+    reachable = [one for one in ranked if one.right.any()]
+    width, count = max(len(one.right) for one in reachable), reachable[0].weighed.opinions.terms.shape[1]
+    terms, right = np.zeros((len(reachable), width, count)), np.zeros((len(reachable), width), bool)
+    offered = right.copy()
+    for at, one in enumerate(reachable):
+        own = np.s_[at, : len(one.right)]
+        terms[own], right[own], offered[own] = one.weighed.opinions.terms, one.right, True
+
+    def loss(blend: np.ndarray) -> float:
+        shares = softmax(np.where(offered, terms @ blend, -np.inf), axis=1)
+        return float(-np.log((shares * right).sum(axis=1) + 1e-3).sum() + blend @ blend) / len(terms)
+
+    return Calibration(minimize(loss, 0.5 * np.eye(count)[0], method="L-BFGS-B").x.tolist(), [], 1.0)
 
 
 def _fit(ranked: Sequence[Ranked]) -> Calibration:
-    reachable = [one for one in ranked if one.right.any()]
-    width = max(len(one.right) for one in reachable)
-    terms, right = np.zeros((len(reachable), width, 3)), np.zeros((len(reachable), width), bool)
-    offered = right.copy()
-    for at, one in enumerate(reachable):
-        opinions, count = one.weighed.opinions, len(one.right)
-        terms[at, :count, 0] = np.log(opinions.shortlist + 1e-7)
-        terms[at, :count, 1] = 0 if opinions.encoder is None else opinions.encoder
-        terms[at, count - 1, 2], right[at, :count], offered[at, :count] = 1, one.right, True
-
-    def loss(blend: np.ndarray) -> float:
-        odds = np.exp(terms @ blend) * offered
-        return float(-np.log((odds * right).sum(axis=1) / odds.sum(axis=1) + 1e-3).mean())
-
-    blended = Calibration(minimize(loss, [0.6, 0.3, 0], method="L-BFGS-B").x.tolist(), [], 1.0)
+    blended = _blended(ranked)
     shares = [blended.shares(one.weighed.opinions) for one in ranked]
     rows = [features(one.weighed.opinions, share) for one, share in zip(ranked, shares, strict=True)]
     won = [one.right[share.argmax()] for one, share in zip(ranked, shares, strict=True)]
@@ -72,9 +101,11 @@ def by_case(ranked: Sequence[Ranked], chances: Sequence[np.ndarray]) -> list[tup
 
 
 def bar_for(ranked: Sequence[Ranked], chances: Sequence[np.ndarray]) -> float:
-    """The lowest at which few enough of the published fields are wrong."""
+    """The lowest at which few enough published fields are wrong, of the corpus: its labels were checked."""
     bar, published, wrong = 0.99, 0, 0
-    for lowest, fields, _ in sorted(by_case(ranked, chances), reverse=True):
+    own = [at for at, one in enumerate(ranked) if one.example.set in SETS]
+    cases = by_case([ranked[at] for at in own], [chances[at] for at in own])
+    for lowest, fields, _ in sorted(cases, reverse=True):
         published, wrong = published + len(fields), wrong + fields.count(False)
         if wrong <= WRONG_WHEN_PUBLISHED * published and lowest >= _LOWEST_BAR:
             bar = lowest

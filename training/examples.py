@@ -1,9 +1,10 @@
-"""Cases as labelled pools of candidates, kept on disk so that no trial parses a page again."""
+"""Cases as labelled pools of candidates, which hold nothing of the parsed page."""
 
+import hashlib
 import itertools
-import pickle
 import random
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,21 +16,21 @@ from benchmarks.cases import Case, equal
 from extraction.candidates.document import Document
 from extraction.decision import notices
 from extraction.decision.lists import assemble
-from extraction.page import LimitError
 from extraction.query.field_query import FieldQuery, make_queries
 from extraction.query.infer_schema import infer_fields
 from extraction.ranking.embeddings import Embeddings
 from extraction.ranking.places import PageIndex, PageTexts
 from extraction.ranking.pools import Pool, Slot, column_pools, value_pool
-from extraction.schema import Field, Kind, SchemaError, fields_of
+from extraction.schema import Field, SchemaError, fields_of
 from extraction.text import Span
 from training import generated, page_requests, written_pages
 
 DATA = Path(__file__).parent / "data"
-GENERATED_SITES = 3300
+GENERATED_SITES = 2200
+_WITHOUT_SCHEMA = 0.25
 REAL = ("public", "monitoring", "extraction", "more")
 """The sets of requests on real pages."""
-CALIBRATED = (*REAL, "written")
+CALIBRATED = (*REAL, "written", "prompt-only")
 """Generated pages are too like each other to say how far the reader can be trusted."""
 
 
@@ -65,66 +66,70 @@ class PageExamples:
     notice_features: np.ndarray | None
 
 
-def training_cases() -> list[Case]:
+def real_cases() -> list[Case]:
     real = [case for name in REAL[:-1] for case in cases.corpus(name)]
     real += cases.from_file(DATA / "more_requests.jsonl", "more", cases.CORPUS)
     set_aside = {case.site for case in real if case.is_set_aside}
     real = [case for case in real if case.site not in set_aside]
     written = cases.from_rows(written_pages.cases(), "written")
-    written += cases.from_file(DATA / "small_pages.jsonl", "written")
-    return real + written + cases.from_rows(generated.cases(GENERATED_SITES), "generated")
+    return real + written + cases.from_file(DATA / "small_pages.jsonl", "written")
 
 
-def describe_all(folder: Path, embeddings: Embeddings, part: int = 0, parts: int = 1) -> None:
-    """Skips the cases that the folder has."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for case in training_cases()[part::parts]:
-        if not (path := folder / f"{case.set}-{case.id}.pickle").exists():
-            try:
-                page = describe(case, embeddings)
-            except LimitError:
-                continue
-            path.with_suffix(".part").write_bytes(pickle.dumps(page))
-            path.with_suffix(".part").rename(path)
+def generated_cases(sites: int = GENERATED_SITES, seed: int = 0) -> list[Case]:
+    return cases.from_rows(generated.cases(sites, seed), "generated")
 
 
-def load(folder: Path) -> Iterator[PageExamples]:
-    return (pickle.loads(path.read_bytes()) for path in sorted(folder.glob("*.pickle")))
+def by_page(every: Sequence[Case]) -> list[list[Case]]:
+    pages: dict[Path | str, list[Case]] = defaultdict(list)
+    for case in every:
+        pages[case.source].append(case)
+    return list(pages.values())
 
 
-def describe(case: Case, embeddings: Embeddings) -> PageExamples:
-    document, chance = Document(case.page), random.Random(case.id)
+def digest(asked: Sequence[Case]) -> str:
+    source = asked[0].source
+    said = [(case.id, case.prompt, case.schema, case.expected) for case in asked]
+    return hashlib.sha256(ascii([source if isinstance(source, str) else "", said]).encode()).hexdigest()[:16]
+
+
+def describe(
+    asked: Sequence[Case], embeddings: Embeddings, clauses: np.ndarray | None = None
+) -> PageExamples:
+    """The cases are of one page. With the weights of `clause_kinds`, some are also asked with no schema."""
+    first = asked[0]
+    document, chance = Document(first.page), random.Random(first.id)
     index = PageIndex(document)
     found: list[Example] = []
 
     def add(
-        name: str, prompt: str, asked: Sequence[tuple[Field, list[Any]]], removed: Span | None = None
+        key: str, name: str, prompt: str, fields: Mapping[Field, list[Any]], removed: Span | None = None
     ) -> None:
-        queries = make_queries(prompt, [field for field, _ in asked], embeddings.similarity)
-        key = case.id if name != "page-requests" else f"{case.id}-{len(found)}"
-        for query, (field, answers) in zip(queries, asked, strict=True):
+        for query in make_queries(prompt, list(fields), embeddings.similarity):
+            answers = fields[query.field]
             for pool, right in _labelled(query, answers, index, removed, lenient=name == "prompt-only"):
                 absent = None in answers or (bool(query.columns) and not _column(answers[0], pool))
-                found.append(Example(key, name, case.site, field.name, pool, right, absent, answers[0]))
+                found.append(
+                    Example(key, name, first.site, query.field.name, pool, right, absent, answers[0])
+                )
 
-    fields = fields_of(case.schema)
-    add(case.set, case.prompt, [(field, _answers(case, field)) for field in fields])
-    inferred = _inferred(case.prompt)
-    alike = [f.kind is Kind.LIST for f in inferred] == [False] * len(fields)
-    if alike and not any(field.columns for field in fields) and chance.random() < 0.2:
-        add(
-            "prompt-only",
-            case.prompt,
-            [(new, _answers(case, f)) for new, f in zip(inferred, fields, strict=True)],
-        )
-    for request in page_requests.requests(document, chance) if case.set in REAL[:-1] else ():
-        add("page-requests", request.prompt, [(request.field, [request.answer])], request.removed)
-    return PageExamples(index.page, found, case.expected == "blocked", notices.features(document, embeddings))
+    for case in asked:
+        fields = fields_of(case.schema)
+        add(case.id, case.set, case.prompt, {field: _answers(case, field) for field in fields})
+        inferred = () if clauses is None else _inferred(case.prompt, clauses)
+        alike = len(inferred) == len(fields) and not any(field.columns for field in (*fields, *inferred))
+        if alike and case.set != "generated" and chance.random() < _WITHOUT_SCHEMA:
+            answers = {new: _answers(case, field) for new, field in zip(inferred, fields, strict=True)}
+            add(case.id, "prompt-only", case.prompt, answers)
+    for at, request in enumerate(page_requests.requests(document, chance) if first.set in REAL else ()):
+        add(f"{first.id}-{at}", "page-requests", request.prompt, request.answers, request.removed)
+    return PageExamples(
+        index.page, found, first.expected == "blocked", notices.features(document, embeddings)
+    )
 
 
-def _inferred(prompt: str) -> tuple[Field, ...]:
+def _inferred(prompt: str, clauses: np.ndarray) -> tuple[Field, ...]:
     try:
-        return infer_fields(prompt)
+        return infer_fields(prompt, clauses)
     except SchemaError:
         return ()
 

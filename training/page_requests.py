@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from extraction.candidates.candidate import Candidate, Form
@@ -16,6 +15,7 @@ from extraction.schema import Field, Kind, Unit
 from extraction.tables.records import Record, RecordGroup
 from extraction.text import Span
 from extraction.text.strings import fold, plain_words
+from training import senses
 
 _CELL = (
     "What is the {column} of {row}?",
@@ -42,42 +42,54 @@ _LIST = (
     "Get the whole table: {}",
     "All of them, with {}",
 )
+_LOOK_UPS = 4
 _NAME = re.compile(r"(?=.*[^\W\d]{3})[^|:·]{3,40}")
 
 
 @dataclass(frozen=True)
 class Request:
     prompt: str
-    field: Field
-    answer: Any
+    answers: dict[Field, list[Any]]
     removed: Span | None = None
     """A stretch of the page that is taken away with its values, so that the answer is "absent"."""
 
 
 def requests(document: Document, chance: random.Random) -> Iterator[Request]:
+    tables = [group for group in document.groups if group.has_headers and 2 < len(group.records) < 300]
+    for table in chance.choices(tables, k=_LOOK_UPS) if tables else ():
+        yield from _look_up(document, table, chance)
     figures = [c for c in document.figures if c.form is Form.PLAIN and not c.ambiguity]
     figures = [c for c in figures if not document.page_text.is_marginal(c.element)]
-    cells = [c for c in figures if c.cell and _NAME.fullmatch(c.column) and _fills(c, c.cell.span)]
-    named = [(c, name) for c in cells[:3000] if _NAME.fullmatch(name := c.row.partition(" · ")[0])]
-    counts = Counter((name, c.column) for c, name in named)
-    named = [(c, name) for c, name in named if counts[name, c.column] == 1]
-    for candidate, name in chance.sample(named, min(len(named), 2)):
-        column = _reworded(candidate.column, chance)
-        prompt = chance.choice(_CELL).format(column=column, row=chance.choice([name, name, name.lower()]))
-        row = next(record for record in candidate.records if record.cells)
-        yield _request(prompt, chance.choice([column, column, name]), candidate, row.span, chance)
     labelled = [c for c in figures if not (c.cell and c.column) and not c.loose and _NAME.fullmatch(c.label)]
     labels = Counter(fold(c.label) for c in labelled)
     labelled = [c for c in labelled if labels[fold(c.label)] == 1 and c.line and len(c.line.text) < 50]
     labelled = [c for c in labelled if c.line and c.line.end - c.end < 6 and len(c.label.split()) < 5]
     for candidate in chance.sample(labelled, 1) if len(labelled) > 3 else ():
         label = _reworded(candidate.label, chance)
-        yield _request(
-            chance.choice(_LABELLED).format(label), label, candidate, _with_label(candidate), chance
-        )
-    tables = [group for group in document.groups if group.has_headers and 3 <= len(group.records) <= 60]
+        field = Field((_key(label),), candidate.kind)
+        prompt = chance.choice(_LABELLED).format(label)
+        yield _request(prompt, field, coerce(candidate, field, Unit()), _with_label(candidate), chance)
+    tables = [table for table in tables if len(table.records) <= 60]
     if 0 < len(tables) < 4 and chance.random() < 0.5:
         yield from _whole_table(document, chance.choice(tables), chance)
+
+
+def _look_up(document: Document, table: RecordGroup, chance: random.Random) -> Iterator[Request]:
+    """One cell of a row that is named by another, which no other row of the page has."""
+    row, text = chance.choice(table.records), document.page_text
+    cells = [(cell.header, text.text_of(cell.span)) for cell in row.cells if _NAME.fullmatch(cell.header)]
+    cells = [cell for cell in cells if 0 < len(cell[1]) < 45 and [c[0] for c in cells].count(cell[0]) == 1]
+    names = [cell for cell in cells if text.text.count(f"\n{cell[1]}\n") == 1]
+    if not names or len(cells) < 2:
+        return
+    by, name = chance.choice([names[0], chance.choice(names)])
+    header = chance.choice([header for header, _ in cells if header != by])
+    column, (kind, answer) = _reworded(header, chance), _cell(document, row, header)
+    if not _NAME.fullmatch(name) or chance.random() < 0.25:
+        name = f"{_reworded(by, chance)} {name}"
+    prompt = chance.choice(_CELL).format(column=column, row=chance.choice([name, name, name.lower()]))
+    key = chance.choice([column, column, name, f"{column} {name}", "answer"])
+    yield _request(prompt, Field((_key(key),), kind), answer, row.span, chance)
 
 
 def _fills(candidate: Candidate, span: Span) -> bool:
@@ -89,11 +101,12 @@ def _with_label(candidate: Candidate) -> Span:
     return candidate.line.start - len(candidate.label) - 3, candidate.line.end
 
 
-def _request(prompt: str, key: str, candidate: Candidate, span: Span, chance: random.Random) -> Request:
-    field = Field((_key(key),), candidate.kind)
-    if chance.random() < 0.2:
-        return Request(prompt, field, None, span)
-    return Request(prompt, field, coerce(candidate, field, Unit()))
+def _request(prompt: str, field: Field, answer: Any, span: Span, chance: random.Random) -> Request:
+    return (
+        Request(prompt, {field: [None]}, span)
+        if chance.random() < 0.15
+        else Request(prompt, {field: [answer]})
+    )
 
 
 def _whole_table(document: Document, group: RecordGroup, chance: random.Random) -> Iterator[Request]:
@@ -110,7 +123,9 @@ def _whole_table(document: Document, group: RecordGroup, chance: random.Random) 
     if keys := chance.sample(list(columns), min(len(columns), chance.randint(2, 3))):
         field = Field(("rows",), Kind.LIST, columns=tuple(Field((key,), columns[key][1]) for key in keys))
         answer = [{key: columns[key][2][at] for key in keys} for at in range(len(records))]
-        yield Request(chance.choice(_LIST).format(", ".join(columns[key][0] for key in keys)), field, answer)
+        yield Request(
+            chance.choice(_LIST).format(", ".join(columns[key][0] for key in keys)), {field: [answer]}
+        )
 
 
 def _cell(document: Document, record: Record, header: str) -> tuple[Kind, Any]:
@@ -138,10 +153,7 @@ def _reworded(text: str, chance: random.Random) -> str:
 @cache
 def _synonyms() -> dict[str, list[str]]:
     found: dict[str, list[str]] = defaultdict(list)
-    for line in (
-        (Path(__file__).parent / "data" / "synonyms.txt").read_text(encoding="utf-8").splitlines()[1:]
-    ):
-        words = line.replace("-", "_").split()
+    for words in (sense for block in senses.blocks() for sense in block):
         for word in words:
-            found[word] += [other.replace("_", " ") for other in words[:8]]
+            found[fold(word)] += [other.replace("_", " ") for other in words[:16]]
     return found

@@ -19,16 +19,17 @@ from extraction.ranking.pools import Pool
 from extraction.ranking.shortlist import RankedValue, rank
 from training.examples import CALIBRATED, Example, PageExamples
 
-EPOCHS, _BATCH, _RATE = 11, 16, 5e-3
+EPOCHS, _BATCH, _RATE = 7, 16, 5e-3
 _RIGHT, _CLOSEST, _PROMINENT, _RANDOM = 10, 36, 20, 30
 """How many of a field's places are trained on."""
 _WITHOUT_EMBEDDINGS, _SMOOTHING = 0.06, 0.01
 _WEIGHTS = {
+    "public": 1.5,
     "monitoring": 2.0,
     "extraction": 2.0,
-    "more": 1.5,
-    "written": 2.5,
-    "generated": 0.8,
+    "more": 1.0,
+    "written": 1.5,
+    "generated": 0.7,
     "page-requests": 0.6,
 }
 
@@ -58,12 +59,10 @@ class Ranked:
     """How many of the choices are the shortlist's. K-Means brought the others."""
 
 
-def samples(pages: Iterable[PageExamples], embeddings: Embeddings) -> list[Sample]:
+def samples(pages: Iterable[PageExamples], embeddings: Embeddings, bare: Embeddings) -> list[Sample]:
     chance, found = np.random.default_rng(0), []
     for page in pages:
-        words = PageWords(
-            page.texts, Embeddings(None) if chance.random() < _WITHOUT_EMBEDDINGS else embeddings
-        )
+        words = PageWords(page.texts, bare if chance.random() < _WITHOUT_EMBEDDINGS else embeddings)
         for example in page.examples:
             if example.is_reachable and (matches := words.match(example.pool.query, example.pool.places)):
                 found.append(_sample(example, matches, chance))
@@ -139,9 +138,7 @@ def out_of_fold(
     real: bool = False,
 ) -> Iterator[Ranked]:
     for page in pages:
-        examples = [
-            e for e in page.examples if fold_of(e.site) in networks and (e.set in CALIBRATED or not real)
-        ]
+        examples = [e for e in page.examples if e.set in CALIBRATED or (not real and _teaches_the_encoder(e))]
         words = PageWords(page.texts, embeddings) if examples else None
         for example in examples:
             assert words is not None
@@ -154,6 +151,11 @@ def out_of_fold(
             )
             small = _only_choices(weighed)
             yield Ranked(replace(example, pool=small.pool), small, right, first, len(ranking.shortlist))
+
+
+def _teaches_the_encoder(example: Example) -> bool:
+    """Tables have better-worded look-ups among the real requests, but few lists and missing rows."""
+    return example.set != "page-requests" or example.absent or bool(example.pool.query.within)
 
 
 def _only_choices(weighed: Weighed) -> Weighed:

@@ -25,7 +25,7 @@ def gather(model: Model, sample: Sequence[Ranked]) -> None:
     for one in sample:
         if _digest(one.example.id) not in known:
             weighed = one.weighed
-            shown = excerpt([(weighed.pool.places, weighed.choices)], MAX_CHARS)
+            shown = excerpt([(weighed.pool, weighed.choices)], MAX_CHARS)
             [votes] = ask(model, weighed.pool.query.prompt, shown, [weighed.ballot])
             odds = [] if votes is None else np.round(votes, 3).tolist()
             known[_digest(one.example.id)] = dict(zip(_choices(one), odds, strict=False))

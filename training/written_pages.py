@@ -1,4 +1,4 @@
-"""Invented pages in many layouts and six languages, with model-labelled answers.
+"""Invented pages in many layouts and languages, with model-labelled answers.
 
 In `data/pages/`, `=== id language title` opens a page's body, `?` a prompt about it, and each `-` line gives
 a field as `name type value`, with its spelling on the page after `|`. A list's value is JSON. Each body is
@@ -109,7 +109,7 @@ def _schema(kind: str) -> dict[str, Any]:
 
 
 def _furnish(language: str, title: str, body: str) -> str:
-    home, contact, offer, phone, news, story, rights = _FURNITURE[language[:2]]
+    home, contact, offer, phone, news, story, rights = _FURNITURE.get(language[:2], _FURNITURE["en"])
     stories = "".join(
         f'<li><a href="#">{story}</a> <small>{day}.03.2024</small></li>' for day in (14, 21, 27)
     )

@@ -11,9 +11,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from extraction.query.words import words_of
-from extraction.ranking.embeddings import Embeddings
-from extraction.ranking.encoder import setting
+from extraction.ranking.embeddings import Embeddings, unit
+from extraction.ranking.passages import setting
 from extraction.ranking.places import Places, Zone
+from extraction.ranking.pools import Pool
 from extraction.ranking.shortlist import RankedValue, Ranking
 
 CLUSTERS = 8
@@ -26,8 +27,7 @@ def from_other_parts(places: Places, ranking: Ranking, embeddings: Embeddings) -
     if len(values) <= listed + CLUSTERS // 2:
         return values[listed:]
     blocks = [f"{places.text(v.place, Zone.SECTION)} {places.text(v.place, Zone.BOX)}" for v in values]
-    vectors = np.array([embeddings.vectors(words_of(block)).sum(axis=0) for block in blocks])
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    vectors = unit(np.array([embeddings.vectors(words_of(block)).sum(axis=0) for block in blocks]))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Values of one block leave fewer distinct points than clusters.
         clusters = KMeans(min(CLUSTERS, len(values)), n_init=1, random_state=0).fit_predict(vectors)
@@ -35,14 +35,14 @@ def from_other_parts(places: Places, ranking: Ranking, embeddings: Embeddings) -
     return [values[at] for at in sorted(firsts) if at >= listed]
 
 
-def excerpt(fields: Sequence[tuple[Places, Sequence[RankedValue]]], max_chars: int) -> str:
+def excerpt(fields: Sequence[tuple[Pool, Sequence[RankedValue]]], max_chars: int) -> str:
     """The fields' values in their settings, a line each. Every field's best goes in before any second best.
 
     The lines are sorted, so that their order tells the model nothing of the ranking.
     """
     turns = [
-        (turn, setting(places, value.place).replace("[[", "").replace("]]", ""))
-        for places, values in fields
+        (turn, setting(pool, value.place).replace("[[", "").replace("]]", ""))
+        for pool, values in fields
         for turn, value in enumerate(values)
     ]
     lines: set[str] = set()

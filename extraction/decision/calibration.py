@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from extraction.decision import siblings
 from extraction.ranking.matching import Matches
 from extraction.ranking.places import Zone
 from extraction.ranking.shortlist import RankedValue
@@ -31,16 +32,36 @@ class Opinions:
     is_column: bool
     candidates: int
     """Among few, "absent" is seldom a value that was overlooked."""
+    other_script: bool = False
+    """Whether only one of request and page is in Latin letters. Names then go unmatched."""
     encoder: np.ndarray | None = None
     """Log odds against "absent"."""
+    siblings: np.ndarray | None = None
+    """What `siblings.terms` gives."""
     votes: np.ndarray | None = None
     """The language model's probabilities."""
+
+    @property
+    def terms(self) -> np.ndarray:
+        """For each, what is blended."""
+        count = len(self.shortlist)
+        encoder = np.zeros(count) if self.encoder is None else self.encoder
+        beside = np.zeros((count, siblings.TERMS)) if self.siblings is None else self.siblings
+        absent = np.arange(count) == count - 1
+        own = [
+            np.log(self.shortlist + 1e-7),
+            encoder,
+            absent,
+            absent * self.other_script,
+            np.tanh(encoder / 2),
+        ]
+        return np.column_stack([*own, beside])
 
 
 @dataclass(frozen=True)
 class Calibration:
     blend: list[float]
-    """The weights of shortlist and encoder, and what is added to "absent"."""
+    """The weights of `Opinions.terms`."""
     weights: list[float]
     """Of `features`."""
     bar: float
@@ -63,11 +84,7 @@ class Calibration:
         return chances
 
     def shares(self, opinions: Opinions, model_weight: float = 0.0) -> np.ndarray:
-        shortlist, encoder, absent = self.blend
-        scores = shortlist * np.log(opinions.shortlist + 1e-7)
-        scores[-1] += absent
-        if opinions.encoder is not None:
-            scores += encoder * opinions.encoder
+        scores = opinions.terms @ self.blend
         if opinions.votes is not None:
             scores += model_weight * np.log(opinions.votes + _VOTE_FLOOR)
         return np.asarray(softmax(scores))
@@ -82,8 +99,10 @@ def features(opinions: Opinions, shares: np.ndarray) -> np.ndarray:
     kinds = [opinions.kind is kind for kind in _KINDS]
     own = [odds, first, encoder[best], np.tanh(lead), absent, absent * odds, opinions.is_column]
     size = scaled(opinions.candidates, 500)
-    own += [size, size * odds, size * absent, min(encoder[best], 0)]
-    return np.array([1, *own, *kinds, *opinions.support[best]], float)
+    own += [size, size * odds, size * absent, min(encoder[best], 0), opinions.other_script * absent]
+    return np.array(
+        [1, *own, *kinds, *opinions.support[best], *opinions.terms[best, -siblings.TERMS :]], float
+    )
 
 
 def support(matches: Matches, choices: list[RankedValue]) -> np.ndarray:

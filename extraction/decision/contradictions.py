@@ -5,11 +5,11 @@ import re
 from extraction.candidates.candidate import Candidate
 from extraction.candidates.document import Document
 from extraction.query.field_query import FieldQuery
-from extraction.query.grammar import currencies_in, currency_codes
-from extraction.query.words import OPPOSITES, words_of
+from extraction.query.grammar import WORDS, currencies_in, currency_codes
 from extraction.schema import Kind
 from extraction.text.strings import plain_words, word_set
 
+_OPPOSITES = [[words.split() for words in WORDS["crossed"][family].values()] for family in ("side", "means")]
 _ONE = word_set("1 one un una um uma une ein einen per por")
 _PAIR = re.compile(r"\b([A-Z]{3}) ?/ ?([A-Z]{3})\b")
 _LEAD = 150
@@ -20,10 +20,11 @@ def contradiction(query: FieldQuery, candidate: Candidate, document: Document) -
         return f"{candidate.quote!r} is struck out"
     if candidate.kind is not Kind.NUMBER:
         return ""
-    request = set(words_of(f"{query.clause} {query.shared}")) | set(query.name)
-    labels = set(words_of(f"{candidate.label} {candidate.column}"))
-    for pair in map(set, OPPOSITES):
-        if len(request & pair) == len(labels & pair) == 1 and request & pair != labels & pair:
+    request = set(plain_words(f"{query.clause} {query.shared} {' '.join(query.name)}"))
+    labels = set(plain_words(f"{candidate.label} {candidate.column}"))
+    for sides in _OPPOSITES:
+        asked, found = ([not words.isdisjoint(side) for side in sides] for words in (request, labels))
+        if sum(asked) == sum(found) == 1 and asked != found:
             return (
                 f"{candidate.quote!r} is labelled {candidate.caption!r}, the opposite of what was asked for"
             )

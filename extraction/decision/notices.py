@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from extraction.candidates.document import Document
 from extraction.query.words import words_of
-from extraction.ranking.embeddings import Embeddings
+from extraction.ranking.embeddings import Embeddings, unit
 from extraction.ranking.signals import scaled
 
 _LONGEST = 2500
@@ -39,7 +39,7 @@ def features(document: Document, embeddings: Embeddings) -> np.ndarray | None:
         bool(text.root.xpath("//input[@type='password']")),
         any(group.has_headers for group in document.groups),
     ]
-    return np.concatenate([signals, sum(part / max(np.linalg.norm(part), 1e-6) for part in meanings)])
+    return np.concatenate([signals, sum(map(unit, meanings))])
 
 
 def _heading(document: Document) -> str:

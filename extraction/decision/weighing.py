@@ -1,16 +1,20 @@
 """Gather the opinions on one field: the shortlist's, then the encoder's, and the ballot for the model."""
 
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from extraction.compression.kmeans import from_other_parts
-from extraction.decision.calibration import Opinions, support
+from extraction.decision import siblings
+from extraction.decision.calibration import Calibration, Opinions, support
 from extraction.llm.vote import Ballot
 from extraction.ranking.embeddings import Embeddings
-from extraction.ranking.encoder import Encoder, passage
+from extraction.ranking.encoder import Encoder
 from extraction.ranking.matching import Matches
+from extraction.ranking.passages import passage
 from extraction.ranking.places import Zone
 from extraction.ranking.pools import Pool
 from extraction.ranking.shortlist import RankedValue, Ranking
@@ -38,12 +42,13 @@ class Weighed:
             pool.query.field.kind,
             bool(pool.query.within),
             len(pool.places),
+            _is_latin(pool.query.prompt) != _is_latin(" ".join(passage(pool, c.place) for c in choices)),
         )
         return cls(pool, choices, opinions)
 
     @property
     def passages(self) -> list[str]:
-        return [passage(self.pool.places, choice.place) for choice in self.choices]
+        return [passage(self.pool, choice.place) for choice in self.choices]
 
     def reranked(self, encoder: Encoder) -> Self:
         return self.with_opinion(encoder=np.append(encoder.scores(self.pool.query.text, self.passages), 0))
@@ -67,3 +72,16 @@ class Weighed:
         if isinstance(value, bool):
             return ["yes" if value else "no"]
         return [quote[:90], str(value)[:90]]
+
+
+def side_by_side(fields: Sequence[Weighed], calibration: Calibration) -> list[Weighed]:
+    """The fields of one request, each with what the others' likely choices say of its own."""
+    places = [one.pool.places.only([choice.place for choice in one.choices]) for one in fields]
+    shares = [calibration.shares(replace(one.opinions, siblings=None)) for one in fields]
+    found = siblings.terms(places, shares)
+    return [one.with_opinion(siblings=terms) for one, terms in zip(fields, found, strict=True)]
+
+
+def _is_latin(text: str) -> bool:
+    latin = [unicodedata.name(letter, "").startswith("LATIN") for letter in text if letter.isalpha()]
+    return 2 * sum(latin) >= len(latin)

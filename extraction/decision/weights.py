@@ -2,9 +2,10 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from extraction.ranking.shortlist import load_networks
 log = logging.getLogger(__name__)
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
+_SENSES = WEIGHTS / "senses.safetensors"
 _SMALLEST_USEFUL = 1.0
 """Billions of parameters. No smaller model was measured, so none is given a say."""
 
@@ -41,15 +43,32 @@ class Weights:
         return self.models.get(model.name, min(self.models.values()))
 
 
-@cache
-def load(folder: Path = WEIGHTS) -> Weights:
-    fitted = json.loads((folder / "decision.json").read_text(encoding="utf-8"))
-    networks = load_networks(folder / "shortlist.safetensors")
+def load() -> Weights:
+    """Models that could not be had are sought again at the next reading."""
     try:
-        embeddings, encoder = (locate(name) for name in base_models())
+        return _with_models(*base_models())
     except ModelError as error:
         log.warning("READING WITHOUT THE ENCODER, so more readings will be held. %s", error)
-        return Weights(Embeddings(None), networks, None, Calibration(**fitted["bare"]), fitted["models"])
-    tuned = Encoder(encoder, folder / "encoder.safetensors")
-    calibration, notice = Calibration(**fitted["full"]), np.array(fitted["notice"])
-    return Weights(Embeddings(embeddings), networks, tuned, calibration, fitted["models"], notice)
+        return _bare()
+
+
+@cache
+def _with_models(embeddings: str, encoder: str) -> Weights:
+    fitted, folders = _fitted(), (locate(embeddings), locate(encoder))
+    return replace(
+        _bare(),
+        embeddings=Embeddings(folders[0], _SENSES),
+        encoder=Encoder(folders[1], WEIGHTS / "encoder.safetensors"),
+        calibration=Calibration(**fitted["full"]),
+        notice=np.array(fitted["notice"]),
+    )
+
+
+@cache
+def _bare() -> Weights:
+    fitted, networks = _fitted(), load_networks(WEIGHTS / "shortlist.safetensors")
+    return Weights(Embeddings(None, _SENSES), networks, None, Calibration(**fitted["bare"]), fitted["models"])
+
+
+def _fitted() -> Any:
+    return json.loads((WEIGHTS / "decision.json").read_text(encoding="utf-8"))

@@ -52,8 +52,7 @@ def make_queries(
 ) -> tuple[FieldQuery, ...]:
     parts = clauses(prompt) or [prompt]
     names = [_name_words(field, prompt) or within for field in fields]
-    described = [(*name, *words_of(field.description)) for name, field in zip(names, fields, strict=True)]
-    own = _align(described, parts, similarity) if len(fields) > 1 else []
+    own = align(prompt, fields, parts, similarity) if len(fields) > 1 else []
     shared = ", ".join(part for at, part in enumerate(parts) if at not in own) if own else ""
     queries = []
     for at, (field, name) in enumerate(zip(fields, names, strict=True)):
@@ -73,8 +72,9 @@ def _name_words(field: Field, prompt: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*words, *(word for code in codes for word in spelled_out(code))]))
 
 
-def _align(names: Sequence[Sequence[str]], parts: Sequence[str], similarity: Similarity) -> list[int]:
+def align(prompt: str, fields: Sequence[Field], parts: Sequence[str], similarity: Similarity) -> list[int]:
     """The clause that asks for each field: one each, as far as they go, by likeness and by order."""
+    names = [(*_name_words(field, prompt), *words_of(field.description)) for field in fields]
     likeness = np.zeros((len(names), len(parts)))
     for column, part in enumerate(parts):
         words = [word for word in words_of(part) if unaccented(word) not in FILLERS]
@@ -83,7 +83,7 @@ def _align(names: Sequence[Sequence[str]], parts: Sequence[str], similarity: Sim
                 best = similarity(name, words).max(axis=1)
                 likeness[row, column] = (best.max() + best.mean()) / 2
     apart = np.subtract.outer(np.linspace(0, 1, len(names)), np.linspace(0, 1, len(parts)))
-    scores = likeness - _ORDER * abs(apart)
+    scores = likeness - _ORDER * abs(apart) * (len(names) > 1)
     if len(parts) > len(names):
         scores -= [_SETTING * (plain_words(part)[0] in _PREPOSITIONS) for part in parts]
     own = scores.argmax(axis=1)

@@ -24,14 +24,22 @@ _BREAK = re.compile(
     r"[,:](?!\d)|[;?!¿¡\n…]|\.(?:\s|\.|$)|\s(?:and|y|e|ed|et|und|sowie|dan|og|och|oraz|&|/)\s"
 )
 ASIDE = re.compile(r"\([^()]*\)")
+# Brackets, quotations, initials, "Smith v. Jones" and "May 4, 2020".
+_UNBROKEN = re.compile(
+    rf'{ASIDE.pattern}|"[^"]*"|«[^»]*»|“[^”]*”|(?<=[ .])(?:[A-Za-z]|vs)\.|\b\d\d?, \d{{4}}\b'
+)
 
 
 def clauses(prompt: str) -> list[str]:
-    """The prompt cut at commas and conjunctions, but not inside brackets."""
-    masked = ASIDE.sub(lambda aside: "_" * len(aside[0]), prompt)
+    """The prompt cut at commas and conjunctions. A part with only small words counts if it is a question."""
+    masked = _UNBROKEN.sub(lambda kept: "_" * len(kept[0]), prompt)
     cuts = [0, *(edge for cut in _BREAK.finditer(masked) for edge in cut.span()), len(prompt)]
-    parts = (prompt[start:end].strip() for start, end in zip(cuts[::2], cuts[1::2], strict=True))
-    return [part for part in parts if content_words(part)]
+    parts = ((prompt[start:end].strip(), end) for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+    return [
+        part
+        for part, end in parts
+        if content_words(part) or (prompt[end : end + 1] == "?" and plain_words(part))
+    ]
 
 
 def content_words(text: str) -> list[str]:

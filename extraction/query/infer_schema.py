@@ -6,6 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from extraction.query import clause_kinds
 from extraction.query.grammar import (
     ASIDE,
     COUNTS,
@@ -22,9 +25,6 @@ from extraction.text.strings import fold, plain_words
 _CODE = re.compile(r"\(\s*([A-Z][A-Z0-9]{1,5})\s*\)")
 _WITH = re.compile(r"\s(?:with|con|com|avec|mit|samt)\s|:", re.IGNORECASE)
 _BEFORE_A_UNIT = frozenset(["in", "en", "em", "into", "per", "por", "par", "pro", "against"])
-_WHERE_TO_LOOK = re.compile(
-    r"(?:find|look|search|busca|procur|cerca|cherche|suche|for|para|pour|fur|in|en|em|on|at|under)\b"
-)
 _COUNT = rf"(?:[2-9]|[1-9]\d|{'|'.join(COUNTS)})"
 _SEVERAL = re.compile(
     rf"\b(?:top|first|primer[oa]s|primeir[oa]s|ersten) {_COUNT}\b"
@@ -41,11 +41,16 @@ Members = dict[tuple[str, str], str]
 """By family and member, the word that stands for it in a key."""
 
 
-def infer_fields(prompt: str) -> tuple[Field, ...]:
+def infer_fields(prompt: str, weights: np.ndarray | None = None) -> tuple[Field, ...]:
+    """Training gives `weights` for `clause_kinds`, in place of the shipped ones."""
     parts = clauses(prompt)
     if not parts:
         raise SchemaError("The prompt does not say what to extract. Name the values, or give a schema.")
-    fields = [_list_field(prompt)] if _asks_for_all(parts[0]) else _plain_fields(parts)
+    fields = (
+        [_list_field(prompt)]
+        if _asks_for_all(parts[0])
+        else _plain_fields(parts, clause_kinds.kinds(prompt, parts, weights))
+    )
     if len(fields) > MAX_FIELDS:
         raise SchemaError(
             f"The prompt asks for more than {MAX_FIELDS} values, the most that can be read at once."
@@ -62,7 +67,7 @@ def _list_field(prompt: str) -> Field:
     head, *others = clauses(subject) or clauses(prompt)
     nouns = [w for w in _key_words(head) if not (says(w, "every") or w.isdigit() or w in (*COUNTS, "top"))]
     name = _slug(nouns[:1])
-    columns = [_clause_field(clause) for clause in others + clauses("".join(rest))]
+    columns = [_clause_field(clause, _kind(clause)) for clause in others + clauses("".join(rest))]
     if not columns:
         kind = Kind.NUMBER if says(name, "number") or says(name, "numbers") else Kind.TEXT
         return Field((name,), Kind.LIST, columns=(Field((), kind),))
@@ -71,21 +76,18 @@ def _list_field(prompt: str) -> Field:
     return Field((name,), Kind.LIST, columns=tuple(_distinct(columns)))
 
 
-def _plain_fields(parts: list[str]) -> list[Field]:
-    # "Find the Acme X2 mouse" only says where to look, and "in dollars" what to count in.
-    opening = parts[0]
-    names_a_thing = re.search(r"\s[A-Z\d\"]", opening) and _kind(opening) is Kind.ANY
-    if len(parts) > 1 and _WHERE_TO_LOOK.match(fold(opening)) and names_a_thing:
-        parts = parts[1:]
-    parts = [part for part in parts if not _only_a_unit(part)] or parts
+def _plain_fields(parts: list[str], asked: list[Kind | None]) -> list[Field]:
+    pairs = [(part, kind) for part, kind in zip(parts, asked, strict=True) if kind]
+    pairs = [pair for pair in pairs if not _only_a_unit(pair[0])] or pairs
+    parts, kinds = [part for part, _ in pairs], dict(pairs)
     families = _varied_families(parts)
     crossed = [part for part in parts if any(_members(part).keys() & members for members in families)]
-    if {_kind(part) for part in crossed} - {Kind.ANY, Kind.NUMBER}:
+    if {kinds[part] for part in crossed} - {Kind.ANY, Kind.NUMBER}:
         crossed = []
     fields: list[Field] = []
     for part in parts:
         if part not in crossed:
-            fields.append(_clause_field(part, fields[-1].kind if fields else Kind.ANY))
+            fields.append(_clause_field(part, kinds[part]))
         elif part is crossed[0]:
             fields += [Field(("_".join(words),), Kind.NUMBER) for words in _combinations(crossed, families)]
     return _distinct(fields)
@@ -139,16 +141,13 @@ def _combinations(parts: list[str], families: list[Members]) -> list[tuple[str, 
     return list(itertools.islice(product, MAX_FIELDS + 1))
 
 
-def _clause_field(clause: str, kind_before: Kind = Kind.ANY) -> Field:
+def _clause_field(clause: str, kind: Kind) -> Field:
     bare = ASIDE.sub("", clause)
     if re.search(r"\b(?:list of|lista de|liste des|elenco de)", fold(bare)) and _asks_for_all(bare):
         return _list_field(bare)
     words = _key_words(bare) or content_words(clause)
     if says(bare, "numbers") and not says(bare, "number"):
         return Field((_slug(words[:2]),), Kind.LIST, columns=(Field((), Kind.INTEGER),))
-    kind = _kind(bare)
-    if kind is Kind.ANY and kind_before is not Kind.LIST and re.fullmatch(r"(?:[a-z]+ )+[A-Z]\w+", bare):
-        kind = kind_before  # "... in Lima and in Quito"
     if kind is Kind.BOOLEAN and len(words) == 1 and plain_words(bare)[-2:-1] in (["in"], ["en"], ["em"]):
         words = plain_words(bare)[-2:]  # in_stock
     code = _CODE.search(clause)
@@ -169,20 +168,8 @@ def _key_words(clause: str) -> list[str]:
 
 
 def _kind(clause: str) -> Kind:
-    """With `ANY`, the first accepted value settles the type."""
-    bare = ASIDE.sub("", clause)
-    head = " ".join(_key_words(bare)[:2])
-    if says(bare, "boolean") or says(bare, "boolean_opening", first=True):
-        return Kind.BOOLEAN
-    if says(head, "date") or says(bare, "date", first=True):
-        return Kind.DATE
-    if says(head, "number", first=True):
-        return Kind.NUMBER
-    if (says(head, "text") or says(bare, "text", first=True)) and not fold(bare).startswith("le nombre"):
-        return Kind.TEXT
-    if says(bare, "number") or says(bare, "minutes") or _members(bare):
-        return Kind.NUMBER
-    return Kind.DATE if says(bare, "date") else Kind.ANY
+    [kind] = clause_kinds.kinds(clause, [clause])
+    return kind or Kind.ANY
 
 
 def _slug(words: Sequence[str]) -> str:

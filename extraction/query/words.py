@@ -1,8 +1,7 @@
 """Text as the words by which a request and a page are compared.
 
 Dates, numbers and currencies are also given in one spelling, so that `15/03/2024` meets "15 de marzo" and
-`COP` meets "peso colombiano". So are buying and selling, cash and transfer, which the embeddings hardly tell
-apart across languages. Every other likeness is left to them.
+`COP` meets "peso colombiano". Every other likeness is left to the embeddings.
 """
 
 import re
@@ -10,7 +9,7 @@ from functools import lru_cache
 
 from babel import Locale
 
-from extraction.query.grammar import WORDS, currencies_in, currency_codes
+from extraction.query.grammar import currencies_in, currency_codes
 from extraction.text.dates import find_dates
 from extraction.text.strings import unaccented
 
@@ -19,13 +18,6 @@ _GROUPED = re.compile(r"\d{1,3}(?:[.,'’]\d{3})+")
 _DATE_LIKE = re.compile(r"(?:19|20)\d\d|\d[/.-]\d\d?[/.-]\d")
 _ENGLISH = Locale("en")
 _MONTHS, _WEEKDAYS = _ENGLISH.months["format"]["wide"], _ENGLISH.days["format"]["wide"]
-OPPOSITES = (("buy", "sell"), ("cash", "transfer"))
-_SIDES = {
-    word: member
-    for family in ("side", "means")
-    for member, words in WORDS["crossed"][family].items()
-    for word in words.split()
-}
 _SIGNS = {"€": "EUR", "£": "GBP"}
 
 
@@ -37,7 +29,6 @@ def words_of(text: str) -> tuple[str, ...]:
     codes = [_SIGNS.get(word, word) for word in written if word in currency_codes() or word in _SIGNS]
     if len(words) < 30:
         codes += [code for *_, code in currencies_in([unaccented(word) for word in words])]
-    words += [member for word in words if (member := _SIDES.get(unaccented(word)))]
     for code in codes:
         words += spelled_out(code)
     for found in find_dates(text) if _DATE_LIKE.search(text) else ():

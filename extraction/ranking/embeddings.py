@@ -1,7 +1,8 @@
 """How alike two words are: by their letters, and by multilingual embeddings.
 
 A word's vector is the mean of its pieces in a sentence model's input table. On translated labels that
-matches as well as running the whole model, and it costs nothing.
+matches as well as running the whole model, and it costs nothing. Training then shifts the words that it has
+met towards the others of their sense, and away from the senses that are easily taken for it.
 """
 
 import zlib
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
+from safetensors.numpy import load_file
 from scipy.sparse import csr_array
 from tokenizers import Tokenizer
 
@@ -19,18 +21,25 @@ from extraction.text.strings import unaccented
 WIDTH = 384
 _TABLE = "embeddings.word_embeddings.weight"
 _GRAMS = 1 << 20
+_SHIFT = 1.3
 
 
 class Embeddings:
-    """With no folder every vector is zero, and only letters are compared."""
+    """With no folder a word has only its senses' shifts, and with neither only letters are compared."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._tokenizer = None
+    def __init__(self, folder: Path | None, senses: Path | None = None) -> None:
+        self._tokenizer, self.has_model = None, folder is not None
         if folder:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._tokenizer.no_padding()
             self._table = safe_open(folder / "model.safetensors", "pt").get_tensor(_TABLE).numpy()
             self._centre = self._table[::25].mean(axis=0)
+        self._senses: dict[int, list[int]] = {}
+        if senses:
+            tuned = load_file(senses)
+            self._shifts = tuned["shifts"].astype(np.float32)
+            for key, sense in zip(tuned["words"].tolist(), tuned["senses"].tolist(), strict=True):
+                self._senses.setdefault(key, []).append(sense)
         self._vector = lru_cache(maxsize=1 << 16)(self._embed)
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
@@ -41,12 +50,29 @@ class Embeddings:
         meaning = self.vectors(some) @ self.vectors(others).T
         return np.maximum(spelling_similarity(trigrams(some), trigrams(others)) ** 2, meaning)
 
+    def senses(self, word: str) -> list[int]:
+        """A long word that was not met in training has those of its stem."""
+        stems = (word[: len(word) - cut] for cut in range(3) if not cut or len(word) - cut > 4)
+        return next(filter(None, (self._senses.get(word_key(stem)) for stem in stems)), [])
+
     def _embed(self, word: str) -> np.ndarray:
-        if self._tokenizer is None or word[0].isdigit():
-            return np.zeros(WIDTH, np.float32)
-        pieces = self._tokenizer.encode(word, add_special_tokens=False).ids or [0]
-        vector: np.ndarray = self._table[pieces].mean(axis=0) - self._centre
-        return vector / np.linalg.norm(vector)
+        vector = np.zeros(WIDTH, np.float32)
+        if word[0].isdigit():
+            return vector
+        if self._tokenizer:
+            pieces = self._tokenizer.encode(word, add_special_tokens=False).ids or [0]
+            vector = unit(self._table[pieces].mean(axis=0) - self._centre)
+        if senses := self.senses(word):
+            vector = unit(vector + _SHIFT * unit(self._shifts[senses].sum(axis=0)))
+        return vector
+
+
+def word_key(word: str) -> int:
+    return zlib.crc32(unaccented(word).encode(errors="replace"))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6))
 
 
 def trigrams(words: Sequence[str]) -> csr_array:
@@ -59,7 +85,8 @@ def trigrams(words: Sequence[str]) -> csr_array:
 def spelling_similarity(some: csr_array, others: csr_array) -> np.ndarray:
     """The share of trigrams in common, leaning to the shorter word so that a compound matches its part."""
     grams = np.unique(some.indices)
-    common = _among(some, grams) @ _among(others, grams).T
+    with np.errstate(invalid="ignore"):  # OpenBLAS raises the flag on some processors, for no entry of ours.
+        common = _among(some, grams) @ _among(others, grams).T
     one, other = np.diff(some.indptr)[:, None], np.diff(others.indptr)[None, :]
     return np.asarray(common / (np.minimum(one, other) ** 0.7 * np.maximum(one, other) ** 0.3), np.float32)
 

@@ -16,40 +16,9 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import XLMRobertaForSequenceClassification
 from transformers.utils import logging
 
-from extraction.ranking.places import Places, Zone
-
 _RANK, _TUNED_LAYERS = 16, 8
-_REQUEST_TOKENS, _SETTING_TOKENS = 40, 56
+_REQUEST_TOKENS, _SETTING_TOKENS = 36, 54
 _START, _PAD, _END = 0, 1, 2
-
-
-def setting(places: Places, place: int) -> str:
-    """A value with the labels that lead to it, as the encoder and the language model see it."""
-    value, label, row, column, section, after, before = (places.text(place, zone) for zone in list(Zone)[:7])
-    near = _last(before, 60)
-    if label not in near:
-        near = f"{_last(label, 50)}: {_last(before, 30)}"
-    path = " > ".join(filter(None, [_first(section, 60), _first(row, 70), _first(column, 50), near.strip()]))
-    return f"{path} [[{_first(value, 90)}]] {_first(after, 30)}".strip()
-
-
-def passage(places: Places, place: int) -> str:
-    """The setting, and then whatever else is near, for as long as the encoder reads."""
-    shown = setting(places, place)
-    around = [_first(places.text(place, Zone.MARKUP), 40)]
-    if places.text(place, Zone.COLUMN):
-        around += [_last(places.text(place, Zone.LEAD), 60), _first(places.text(place, Zone.HEADINGS), 50)]
-    else:
-        around += [_last(places.text(place, Zone.ABOVE), 45), _first(places.text(place, Zone.BELOW), 30)]
-    return " | ".join([shown, *(text for text in around if text not in shown)])
-
-
-def _first(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0]
-
-
-def _last(text: str, length: int) -> str:
-    return text if len(text) <= length else text[-length:].split(" ", 1)[-1]
 
 
 class _Adapted(nn.Module):

@@ -1,6 +1,7 @@
 """How each word of a request matches each text round each candidate: the input of the shortlist's network."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -11,13 +12,13 @@ from extraction.query.field_query import FieldQuery
 from extraction.query.grammar import FILLERS
 from extraction.query.words import words_of
 from extraction.ranking.embeddings import Embeddings, spelling_similarity, trigrams
-from extraction.ranking.places import PageTexts, Places, Zone
+from extraction.ranking.places import TAG_BUCKETS, PageTexts, Places, Zone
 from extraction.ranking.signals import PROMINENT
 from extraction.schema import Kind
 from extraction.text.strings import unaccented
 
 MAX_WORDS = 24
-ROLES, OVERALL, REQUEST = 20, 26, len(Kind) + 6
+ROLES, OVERALL, REQUEST = 20, 39, len(Kind) + 6
 _NAMING = (Zone.LABEL, Zone.ROW, Zone.COLUMN, Zone.SECTION, Zone.AFTER, Zone.MARKUP)
 _CLOSE = [*_NAMING, Zone.BEFORE]
 _WITHIN_RANGE = 0.7
@@ -25,6 +26,15 @@ MEASURES = 3
 # "Venta" is nearly as like "buy" as it is like "sell". What tells is which of the columns it is most like.
 _LEADING = (255 * np.exp(-np.arange(256) / 15)).astype(np.uint8)
 _NO_MATCH = 30
+SENSE_TAGS = 2 * 4096
+_TAGGED = {
+    Zone.LABEL: (3, 0),
+    Zone.COLUMN: (3, 0),
+    Zone.AFTER: (1, 1),
+    Zone.MARKUP: (3, 1),
+    Zone.VALUE: (1, 1),
+}
+"""How many of a zone's words give their sense as a tag, and from which half of `SENSE_TAGS`."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +84,9 @@ class PageWords:
         self._trigrams, self._vectors = trigrams(list(numbers)), embeddings.vectors(list(numbers))
         self._vectors[0] = 0
         self._content = np.array([len(word) > 1 and unaccented(word) not in FILLERS for word in numbers])
+        senses = [next(iter(embeddings.senses(word)), -1) for word in numbers]
+        known = [[senses[number] for number in row if senses[number] >= 0] for row in rows]
+        self._senses = np.array([[*own, -1, -1, -1][:3] for own in known], np.int16)
         self._amounts = np.array([_amount(word) for word in numbers])
 
     def match(self, query: FieldQuery, places: Places) -> Matches | None:
@@ -118,6 +131,7 @@ class PageWords:
             *self._in_order(query, flat, starts, zones),
             (close * roles[:, 0]).max(axis=1),
             close @ roles[:, 0] / max(roles[:, 0].sum(), 1),
+            *_coverage(close, either, alike[:, self._subject].max(axis=1), weights, roles),
             overlap - overlap.max(),
             overlap,
         ]
@@ -126,9 +140,15 @@ class PageWords:
             np.column_stack([roles, *on_page]).astype(np.float16),
             vectors.astype(np.float16),
             np.column_stack([places.signals, *overall]).astype(np.float16),
-            places.tags,
-            _request(query, bool(vectors.any())),
+            np.column_stack([places.tags, *self._sense_tags(places)]).astype(np.int16),
+            _request(query, self._embeddings.has_model),
         )
+
+    def _sense_tags(self, places: Places) -> Iterator[np.ndarray]:
+        """What a label means tells on its own: a "change" or a "unit" is seldom the figure that is wanted."""
+        for zone, (count, half) in _TAGGED.items():
+            senses = self._senses[places.zones[:, zone], :count]
+            yield np.where(senses < 0, 0, TAG_BUCKETS + 2 * senses % SENSE_TAGS + half)
 
     def _in_ranges(self, words: list[str], flat: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """A number in the request matches a short text's two numbers that it lies between."""
@@ -151,7 +171,7 @@ class PageWords:
         mean = np.add.reduceat(best * content, starts) / np.maximum(count, 1)
         left_over = np.maximum.reduceat((1 - best) * content, starts)
         measures = (mean, left_over, np.log1p(count) / 2)
-        return [measure[zones[:, zone]] for zone in _NAMING for measure in measures]
+        return [measure[zones[:, zone]] for zone in (*_NAMING, Zone.VALUE) for measure in measures]
 
     def _in_order(
         self, query: FieldQuery, flat: np.ndarray, starts: np.ndarray, zones: np.ndarray
@@ -169,6 +189,28 @@ class PageWords:
             counts = np.minimum(np.bincount(text[:-1][hits], minlength=len(starts)), 4) / 2
             found += [counts[zones[:, _CLOSE]].max(axis=1), counts[zones].max(axis=1)]
         return found
+
+
+def _coverage(
+    close: np.ndarray, either: np.ndarray, in_subject: np.ndarray, weights: np.ndarray, roles: np.ndarray
+) -> list[np.ndarray]:
+    """How much of the request each candidate meets beside the best, and the worst that it leaves unmet."""
+    wide = np.maximum(either[:, 1:].max(axis=1) / 255, 0.9 * in_subject)
+    own = roles[:, :4].max(axis=1)
+    others = (1 - own) * (1 - roles[:, 7])
+    found = []
+    for met, counted in ((wide, weights), (close, roles[:, 0]), (close, weights * own), (close, others)):
+        share = met**2 @ counted / max(counted.sum(), 0.1)
+        found.append(2 * (share - share.max()))
+    found += [((met.max(axis=0) - met) * weights * own).max(axis=1) / 2 for met in (close, wide)]
+    for met in (close, wide):
+        share = met**2 @ weights
+        ahead = len(share) - np.searchsorted(np.sort(share), share + 0.01)
+        found += [
+            1 / (1 + ahead),
+            np.exp(3 * (share - share.max())) / np.exp(3 * (share - share.max())).sum(),
+        ]
+    return found
 
 
 def _amount(word: str) -> float:

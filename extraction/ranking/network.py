@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from extraction.ranking.embeddings import WIDTH
-from extraction.ranking.matching import MEASURES, OVERALL, REQUEST, ROLES, Matches
+from extraction.ranking.matching import MEASURES, OVERALL, REQUEST, ROLES, SENSE_TAGS, Matches
 from extraction.ranking.places import TAG_BUCKETS, Zone
 from extraction.ranking.signals import COLUMN_SIGNALS, SIGNALS
 
@@ -24,8 +24,8 @@ class ShortlistNetwork(nn.Module):
         self.match = nn.Linear(MEASURES * len(Zone), _WORD)
         self.attention = nn.Linear(_WORD, 2)
         self.request = nn.Sequential(nn.Linear(2 * _MEANING + _WORD + REQUEST, 64), nn.ReLU())
-        self.tags = nn.EmbeddingBag(TAG_BUCKETS, _MEANING, mode="sum", padding_idx=0)
-        nn.init.normal_(self.tags.weight, std=0.02)
+        self.tags = nn.EmbeddingBag(TAG_BUCKETS + SENSE_TAGS, _MEANING, mode="sum", padding_idx=0)
+        nn.init.zeros_(self.tags.weight)
         self.place = nn.Sequential(
             nn.Linear(SIGNALS + COLUMN_SIGNALS + OVERALL + _MEANING, _PLACE), nn.ReLU()
         )

@@ -13,7 +13,7 @@ from extraction.ranking.matching import Matches
 from extraction.ranking.network import ShortlistNetwork
 from extraction.ranking.signals import IS_EMBEDDED
 
-SIZE = 6
+SIZE = 8
 _NEGLIGIBLE = 0.002
 _KEPT, _AT_ONCE = 40, 2048
 

@@ -9,6 +9,7 @@ from functools import cache, partial
 from math import log1p
 from typing import Any
 
+import numpy as np
 from lxml.html import HtmlElement
 
 from extraction import markup
@@ -28,10 +29,17 @@ _STATES = 3
 _GROUPS = {"value": 17, "page": 13, "look": 17 + len(_ANCESTORS) + _STATES, "record": 13 + len(_ROW_TAGS)}
 SIGNALS = sum(_GROUPS.values())
 IS_EMBEDDED = _GROUPS["value"]
+POSITION = IS_EMBEDDED + _GROUPS["page"]
 PROMINENT = [IS_EMBEDDED + at for at in (2, 7, 19, 20, 25, 29)]
 """Declared, in the title, a heading, the main one, the first of its sort after that, and struck out."""
 COLUMN_SIGNALS = 14
 """These follow, for a candidate that stands for a whole column of a list."""
+
+
+def row_tags(signals: np.ndarray) -> list[str]:
+    """Where a candidate's row stands, in words."""
+    own = dict(zip(_ROW_TAGS, signals[SIGNALS - len(_ROW_TAGS) :], strict=False))
+    return [f"{tag} row" for tag in ("latest", "first", "second", "third", "last") if own[tag]][:2]
 
 
 def scaled(count: float, usual: float) -> float:

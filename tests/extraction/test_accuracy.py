@@ -27,7 +27,4 @@ def test_the_score_on_sites_that_were_set_aside_does_not_drop(corpus):
 )
 def test_a_first_reading_of_a_trap_is_right_or_held(row):
     result = traps.read(row, ModelSettings(name="none"))
-    verdict = traps.verdict(row, result)
-    if row["id"] == "in-millions" and verdict == "held needlessly":
-        pytest.xfail("the right value leads, just under the bar")
-    assert verdict in ("right", "held"), result.reason or result.data
+    assert traps.verdict(row, result) in ("right", "held"), result.reason or result.data

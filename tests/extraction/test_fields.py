@@ -23,6 +23,9 @@ from tests.extraction.conftest import schema
         ("Le nombre de pages et l'auteur", "nombre_pages:number auteur:string"),
         ("Price, in dollars, and price", "price:number price_2:number"),
         ("List every team with its points", "team:array"),
+        ("From this notice, get the price and the date, nothing else.", "price:number date:date"),
+        ('For "Ames, Inc. v. Lee", get the decision date.', "decision_date:date"),
+        ("Who is the author? How much is it?", "author:string value:any"),
     ],
 )
 def test_a_prompt_names_its_fields(prompt, expected):

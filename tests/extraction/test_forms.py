@@ -21,9 +21,19 @@ SERIES = table("Date|Rate", "2024-03-06|7.15", "2024-03-05|7.12", "2024-03-04|7.
     [
         (CONTACT, "The e-mail address", {"email": "desk@example.org"}),
         (CONTACT, "The phone and the fax", {"phone": "+34 910 555 012", "fax": "+34 910 555 013"}),
+        ("<h1>Tool</h1><p>Download version 2.14.1 now</p>", "The version", {"version": "2.14.1"}),
+    ],
+)
+def test_a_text_is_cut_to_its_form(body, prompt, expected):
+    result = read(body, prompt, schema(**dict.fromkeys(expected, "string")))
+    assert (result.status, result.data) == (Status.OK, expected)
+
+
+@pytest.mark.parametrize(
+    ("body", "prompt", "expected"),
+    [
         ("<h1>Atlas</h1><p>Paperback 9780306406157 in stock</p>", "The ISBN", {"isbn": "9780306406157"}),
         ("<h1>Fund</h1><p>Class A IE00B4L5Y983 daily</p>", "The ISIN", {"isin": "IE00B4L5Y983"}),
-        ("<h1>Tool</h1><p>Download version 2.14.1 now</p>", "The version", {"version": "2.14.1"}),
         (RANKING, "The team in fifth place", {"team": "Team T"}),
         (RANKING, "The second to last team", {"team": "Team U"}),
     ],

@@ -32,18 +32,10 @@ class Scripted:
     [
         (RATES, "Precio de venta del euro.", {"eur_venta": "number"}, {"eur_venta": D("39.61")}),
         (
-            "<table><tr><th rowspan=2>Fuel<th colspan=2>Cash<th colspan=2>Transfer"
-            "<tr><th>Buy<th>Sell<th>Buy<th>Sell"
-            "<tr><td>Diesel<td>1.10<td>1.20<td>1.30<td>1.40<tr><td>Petrol<td>2.10<td>2.20<td>2.30<td>2.40</table>",
-            "The transfer buying price of diesel.",
-            {"diesel": "number"},
-            {"diesel": D("1.30")},
-        ),
-        (
-            "<h1>Oak stool</h1><p><s>$80.00</s> <span>$59<sup>90</sup></span></p>",
-            "Get the name, the price and the original price.",
-            {"name": "string", "price": "number", "original_price": "number"},
-            {"name": "Oak stool", "price": D("59.90"), "original_price": D("80.00")},
+            "<h1>Kettle</h1><p>$25.00</p>",
+            "Get the price and the voltage.",
+            {"price": "number", "voltage": "number"},
+            {"price": D("25.00"), "voltage": None},
         ),
         (
             '<script type="application/ld+json">'
@@ -65,16 +57,6 @@ class Scripted:
             {"height": "integer"},
             {"height": 42},
         ),
-    ],
-)
-def test_reads(body, prompt, fields, expected):
-    result = read(body, prompt, schema(**fields))
-    assert (result.status, result.data) == ("ok", expected), result.reason
-
-
-@pytest.mark.parametrize(
-    ("body", "prompt", "fields", "expected"),
-    [
         (
             RATES,
             "The euro and the yen, selling.",
@@ -87,6 +69,17 @@ def test_reads(body, prompt, fields, expected):
             {"value": "number", "date": "date"},
             {"value": D("12.5"), "date": "2024-03-03"},
         ),
+        ("<p>Debt: $1.2 billion</p>", "The debt in millions.", {"debt": "number"}, {"debt": D("1200")}),
+    ],
+)
+def test_reads(body, prompt, fields, expected):
+    result = read(body, prompt, schema(**fields))
+    assert (result.status, result.data) == ("ok", expected), result.reason
+
+
+@pytest.mark.parametrize(
+    ("body", "prompt", "fields", "expected"),
+    [
         (
             table("#|Team|Points", "2|Bay|40", "1|Hill|52", "3|Vale|31"),
             "Which team is first, and with how many points?",
@@ -99,7 +92,20 @@ def test_reads(body, prompt, fields, expected):
             {"in_stock": "boolean"},
             {"in_stock": False},
         ),
-        ("<p>Debt: $1.2 billion</p>", "The debt in millions.", {"debt": "number"}, {"debt": D("1200")}),
+        (
+            "<table><tr><th rowspan=2>Fuel<th colspan=2>Cash<th colspan=2>Transfer"
+            "<tr><th>Buy<th>Sell<th>Buy<th>Sell"
+            "<tr><td>Diesel<td>1.10<td>1.20<td>1.30<td>1.40<tr><td>Petrol<td>2.10<td>2.20<td>2.30<td>2.40</table>",
+            "The transfer buying price of diesel.",
+            {"diesel": "number"},
+            {"diesel": D("1.30")},
+        ),
+        (
+            "<h1>Oak stool</h1><p><s>$80.00</s> <span>$59<sup>90</sup></span></p>",
+            "Get the name, the price and the original price.",
+            {"name": "string", "price": "number", "original_price": "number"},
+            {"name": "Oak stool", "price": D("59.90"), "original_price": D("80.00")},
+        ),
     ],
 )
 def test_where_it_hesitates_the_right_values_lead_and_one_confirmation_teaches_them(
@@ -152,12 +158,6 @@ def test_nested_objects_and_references():
         ("<p>Rate: 0.00</p>", "Get the rate.", schema(rate="number"), "placeholder"),
         ("<p>Welcome.</p>", "Get the rate.", schema(rate="number"), "not on the page"),
         ("<p>Buy: 3.25</p>", "The selling rate.", schema(sell="number"), "sell"),
-        (
-            "<h1>Kettle</h1><p>$25.00</p>",
-            "Get the price and the voltage.",
-            schema(price="number", voltage="number"),
-            "voltage",
-        ),
         (
             RATES,
             "Euro and yen, selling.",
@@ -234,13 +234,14 @@ def test_the_model_is_asked_only_where_the_reader_is_unsure():
 
 def test_without_the_encoder_it_says_so_and_still_reads(monkeypatch, tmp_path, caplog):
     monkeypatch.setenv("VERSUS_ENCODER", str(tmp_path / "missing"))
-    monkeypatch.setattr(weights, "load", weights.load.__wrapped__)
     result = read("<p>Rate: 1.25</p><p>Visits: 9</p>", "Get the rate.", schema(rate="number"))
     assert result.data == {"rate": D("1.25")}
     assert result.status == (
         "ok" if result.evidence["rate"].confidence >= weights.load().calibration.bar else "unsure"
     )
     assert "WITHOUT THE ENCODER" in caplog.text
+    monkeypatch.undo()
+    assert weights.load().encoder
 
 
 @pytest.mark.parametrize(

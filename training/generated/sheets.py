@@ -3,15 +3,19 @@
 import random
 from datetime import timedelta
 from decimal import Decimal
-from pathlib import Path
 
+from training import senses
 from training.generated.request import Answer, Request
 from training.generated.site import Site
 from training.generated.topics import Term, term
 from training.generated.words import WORDS
 
-_LINES = (Path(__file__).parents[1] / "data" / "synonyms.txt").read_text(encoding="utf-8").splitlines()[1:]
-_MEANINGS = [words for line in _LINES if len(words := [w for w in line.split()[:7] if w[0].isalpha()]) > 2]
+_MEANINGS = [
+    words
+    for block in senses.blocks("common")
+    for sense in block
+    if len(words := [word for word in sense[:24] if word[0].isalpha()]) > 2
+]
 _THINGS = term("product / item | producto / artículo | produto | produit | Produkt | prodotto")
 _NAME = term("name | nombre | nome | nom | Name | nome")
 _PRICE = term("price | precio | preço | prix | Preis | prezzo")
