@@ -15,6 +15,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.cases import CORPUS
+from benchmarks.readers import CRAWL4AI_OFFLINE
 from benchmarks.report import Ratio, Unavailable, tree_seconds
 from extraction import compress
 from extraction.fetch import keep_browser, load
@@ -108,10 +109,9 @@ def _start_peer(scratch: str, chromium: Path) -> subprocess.Popen[str]:
             subprocess.run([*uv, "pip", "install", "--python", python, PEER], check=True)
         except subprocess.CalledProcessError:
             raise Unavailable(f"{PEER} could not be installed") from None
-    offline = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "HF_HUB_OFFLINE": "1", "CRAWL4AI_NO_CLOUD_NOTICE": "1"}
     return subprocess.Popen(
         [python, "-P", Path(__file__).with_name("crawl4ai_peer.py"), chromium],
-        env=os.environ | offline | {"CRAWL4_AI_BASE_DIRECTORY": scratch},
+        env=os.environ | CRAWL4AI_OFFLINE | {"CRAWL4_AI_BASE_DIRECTORY": scratch},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

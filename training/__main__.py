@@ -243,13 +243,14 @@ def score(training: Training, reader: str, misses: bool) -> None:
 @click.option("--fields", default=120, show_default=True)
 @click.pass_obj
 def ask(training: Training, model: str, fields: int) -> None:
-    """Gather a language model's opinions on unsure fields, half of them from `monitoring/`."""
-    unsure = [one for one in decision.real(training.ranked) if one.weighed.opinions.shortlist.max() < 0.95]
-    unsure = [one for one in unsure if one.right.any()]  # The others say nothing of a model's worth.
+    """Gather a language model's opinions on fields that it would be asked, and might get published."""
+    chances = decision.out_of_fold(ranked := training.reranked)
+    bar = decision.bar_for(ranked, chances)
+    unsure = [one for one, chance in zip(ranked, chances, strict=True) if 0.4 < chance.max() < bar]
+    unsure = [one for one in unsure if one.weighed.choices and one.example.set != "prompt-only"]
     random.Random(0).shuffle(unsure)
-    sets = [[one for one in unsure if one.example.set == name] for name in ("monitoring", "public")]
     torch.set_num_threads(training.processes)
-    votes.gather(load(model), [one for pair in zip(*sets, strict=False) for one in pair][:fields])
+    votes.gather(load(model), unsure[:fields])
 
 
 if __name__ == "__main__":
