@@ -76,14 +76,15 @@ def moment(day, clock):
     return datetime.combine(day, clock, CARACAS)
 
 
+EVENING = {"name": "EVE", "start": "20:00", "end": "23:59"}
+
+
 def shipped(*more_windows):
     [job] = json.loads((ROOT / "config/schedule.json").read_bytes())["jobs"]
     return job | {"url": "http://127.0.0.1:9/", "windows": [*job["windows"], *more_windows]}
 
 
-@pytest.mark.parametrize(
-    ("windows", "state"), [([{"name": "EVE", "start": "20:00", "end": "23:59"}], "ok"), ([], "stale")]
-)
+@pytest.mark.parametrize(("windows", "state"), [([EVENING], "ok"), ([], "stale")])
 def test_an_evening_visit_gives_the_days_rate_from_midnight(db, home, windows, state):
     bank = Bank(home, random.Random(0))
     bank.spells = []
@@ -96,7 +97,7 @@ def test_an_evening_visit_gives_the_days_rate_from_midnight(db, home, windows, s
 def test_the_manuals_script_reads_the_shipped_jobs_files_until_versus_dies(db, home, monkeypatch, capsys):
     bank = Bank(home, random.Random(0))
     bank.spells = []
-    bank.schedule(shipped())
+    bank.schedule(shipped(EVENING))
     bank.tick(*(moment(DAYS[0], time(hour)) for hour in (9, 13, 20)), moment(DAYS[1], time(0)))
     script = re.search(r"```python\n(.*?)```", (ROOT / "docs/job-output.md").read_text(), re.DOTALL)[1]
     monkeypatch.chdir(home / "downloads")
