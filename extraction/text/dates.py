@@ -68,6 +68,8 @@ _DAY_IN_DIGITS = re.compile(r"(?<![\d./-])(\d\d?)(?:/(\d\d?)|\.(\d\d?)\.)(?![\d/
 _TWO_DIGITS = re.compile(r"\d\d|[年]")
 _HAS_YEAR = re.compile(r"[12]\.?\d{3}|(?:[/'’-]|[^\W\d]\.)\d\d")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_SHORT_YEAR = re.compile(r"[/.'’ -]([4-9]\d)\Z")
+_FAR_YEAR = re.compile(r"(?<![\w.,])(?:19|20)[3-9]\d(?![.,]?\d)")
 _SHORT_WORD_BEFORE = re.compile(r"\b([^\W\d_]{2,4})\.?,? \Z")
 _WORD_BEFORE = re.compile(r"([^\W\d_]+(?:-feira)?),?\s?\Z")
 
@@ -84,6 +86,8 @@ class DateOrder:
     language: str | None = None
     source: str = "nothing"
     """What settled it: `locale`, `dates` or `language`; else `nothing`, or `conflict` if dates disagree."""
+    years: frozenset[int] = frozenset()
+    """The far years that it writes in full, which tell the century of one in two digits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,8 +131,27 @@ def find_dates(text: str, order: DateOrder | None = None) -> list[Date]:
     dates: list[Date] = []
     for candidate in sorted(found, key=lambda found: (found.start, -found.end)):
         if not dates or candidate.start >= dates[-1].end:
-            dates.append(candidate)
+            dates.append(_in_its_century(candidate, order))
     return dates
+
+
+def _in_its_century(found: Date, order: DateOrder) -> Date:
+    """`68` is a birth's year or a bond's. Its weekday may tell, or a year like it written in full."""
+    short = _SHORT_YEAR.search(found.text)
+    if not short or int(short[1]) != found.value.year % 100 or re.search(r"\d{3}", found.text):
+        return found
+    both = [found.value.replace(year=century + int(short[1])) for century in (1900, 2000)]
+    weekday = None if found.ambiguity else weekday_number(re.split(r"[\s,]", found.text)[0])
+    fitting = [day for day in both if day.weekday() == weekday] or [
+        day for day in both if any(abs(day.year - year) <= 1 for year in order.years)
+    ]
+    if len(fitting) == 1:
+        other = found.alternative and found.alternative.replace(year=fitting[0].year)
+        return replace(found, value=fitting[0], alternative=other)
+    if found.ambiguity or found.value == both[0]:
+        return found
+    doubt = f"{found.text!r} may be of {both[0].year} or {both[1].year}, and the page does not show which"
+    return replace(found, ambiguity=doubt, alternative=both[0])
 
 
 def find_days_of_year(text: str, language: str | None = None) -> Iterator[DayOfYear]:
@@ -187,6 +210,15 @@ def infer_order(
 
     For one table or column, pass the page's order as `within`: it holds unless these texts know better.
     """
+    texts = [texts] if isinstance(texts, str) else list(texts)
+    years = {int(year) for text in texts for year in _FAR_YEAR.findall(text)}
+    order = _order_of_day_and_month(texts, language, locale, within)
+    return replace(order, years=frozenset(years.union(within.years if within else ())))
+
+
+def _order_of_day_and_month(
+    texts: list[str], language: str | None, locale: str | None, within: DateOrder | None
+) -> DateOrder:
     if within and within.source == "locale":
         return within
     if locale:
@@ -196,7 +228,7 @@ def infer_order(
     language = locale or language or (within.language if within else None)
     proofs: set[bool] = set()
     runs: dict[tuple[bool, date], set[date]] = defaultdict(set)
-    for text in [texts] if isinstance(texts, str) else texts:
+    for text in texts:
         for match in _YEAR_LAST.finditer(text):
             day_month, month_day = _readings(match)
             # `25.12.2024` is day first everywhere, so it says nothing about dates with slashes.

@@ -107,3 +107,20 @@ def test_any_text_gives_dates_at_true_places(text):
         assert found.start >= end
         assert text[found.start : found.end] == found.text
         end = found.end
+
+
+@pytest.mark.parametrize(
+    ("text", "page", "year", "is_sure"),
+    [
+        ("18-Apr-68", "The 1967–68 season", 1968, True),
+        ("18/04/68", "Bonds due in 2068", 2068, True),
+        ("18/04/71", "Bonds due in 2071", 2071, True),
+        ("Thursday, 18/04/68", "", 1968, True),
+        ("18-Apr-68", "© 2026", 2068, False),
+        ("18-Apr-85", "© 2026", 1985, True),
+        ("18-Apr-26", "Since 1926", 2026, True),
+    ],
+)
+def test_the_page_tells_the_century_of_a_far_year_in_two_digits(text, page, year, is_sure):
+    found = read(text, page)
+    assert (found.value, not found.ambiguity) == (date(year, 4, 18), is_sure)
