@@ -11,29 +11,27 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
 from safetensors.numpy import load_file
 from scipy.sparse import csr_array
-from tokenizers import Tokenizer
 
+from extraction.ranking.vocabulary import Splitter, Table
 from extraction.text.strings import unaccented
 
 WIDTH = 384
 _TABLE = "embeddings.word_embeddings.weight"
 _GRAMS = 1 << 20
 _SHIFT = 1.3
+_MOST_PIECES = 128
 
 
 class Embeddings:
     """With no folder a word has only its senses' shifts, and with neither only letters are compared."""
 
     def __init__(self, folder: Path | None, senses: Path | None = None) -> None:
-        self._tokenizer, self.has_model = None, folder is not None
+        self.has_model = folder is not None
         if folder:
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._tokenizer.no_padding()
-            self._table = safe_open(folder / "model.safetensors", "pt").get_tensor(_TABLE).numpy()
-            self._centre = self._table[::25].mean(axis=0)
+            self._splitter, self._table = Splitter(folder), Table(folder, _TABLE)
+            self._centre = self._table.rows(range(0, self._table.size, 25)).mean(axis=0)
         self._senses: dict[int, list[int]] = {}
         if senses:
             tuned = load_file(senses)
@@ -59,9 +57,9 @@ class Embeddings:
         vector = np.zeros(WIDTH, np.float32)
         if word[0].isdigit():
             return vector
-        if self._tokenizer:
-            pieces = self._tokenizer.encode(word, add_special_tokens=False).ids or [0]
-            vector = unit(self._table[pieces].mean(axis=0) - self._centre)
+        if self.has_model:
+            pieces = self._splitter.ids(word)[:_MOST_PIECES] or [0]
+            vector = unit(self._table.rows(pieces).mean(axis=0) - self._centre)
         if senses := self.senses(word):
             vector = unit(vector + _SHIFT * unit(self._shifts[senses].sum(axis=0)))
         return vector

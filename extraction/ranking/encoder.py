@@ -5,20 +5,19 @@ It is a published reranker, plus small low-rank updates to its upper layers that
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import XLMRobertaForSequenceClassification
-from transformers.utils import logging
+
+from extraction.ranking.roberta import PAD, Roberta
+from extraction.ranking.vocabulary import Splitter
 
 _RANK, _TUNED_LAYERS = 16, 8
 _REQUEST_TOKENS, _SETTING_TOKENS = 36, 54
-_START, _PAD, _END = 0, 1, 2
+_START, _END = 0, 2
 
 
 class _Adapted(nn.Module):
@@ -35,11 +34,8 @@ class _Adapted(nn.Module):
 
 class Encoder:
     def __init__(self, folder: Path, updates: Path | None) -> None:
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        logging.disable_progress_bar()  # It would be drawn at every first reading, for a tenth of a second.
-        self.network: Any = XLMRobertaForSequenceClassification.from_pretrained(folder).eval()
-        logging.enable_progress_bar()
+        self._splitter = Splitter(folder)
+        self.network = Roberta(folder)
         self.network.requires_grad_(False).classifier.requires_grad_(True)
         for parent in list(self.network.roberta.encoder.layer[-_TUNED_LAYERS:].modules()):
             for name, child in list(parent.named_children()):
@@ -54,8 +50,7 @@ class Encoder:
     def logits(self, request: str, passages: Sequence[str]) -> Tensor:
         asked = [_START, *self._tokens(request)[:_REQUEST_TOKENS], _END, _END]
         rows = [torch.tensor([*asked, *self._window(text), _END]) for text in passages]
-        ids = pad_sequence(rows, batch_first=True, padding_value=_PAD)
-        return self.network(input_ids=ids, attention_mask=ids != _PAD).logits[:, 0]
+        return self.network(pad_sequence(rows, batch_first=True, padding_value=PAD))
 
     @torch.inference_mode()
     def scores(self, request: str, passages: Sequence[str]) -> np.ndarray:
@@ -68,4 +63,4 @@ class Encoder:
         return [*self._tokens(labels)[14 - _SETTING_TOKENS :], *self._tokens(mark + rest)][:_SETTING_TOKENS]
 
     def _tokens(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids
+        return self._splitter.ids(text.encode(errors="replace").decode())
