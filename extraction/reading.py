@@ -10,7 +10,7 @@ from extraction.candidates.document import Document
 from extraction.candidates.row_selection import Selection
 from extraction.chosen import ChosenList, FieldDecision, FirstReading
 from extraction.compression.kmeans import excerpt
-from extraction.decision import notices, weights
+from extraction.decision import notices, superlatives, weights
 from extraction.decision.contradictions import contradiction
 from extraction.decision.decide import decide, value_odds
 from extraction.decision.lists import column_doubt, list_doubt, list_odds
@@ -42,10 +42,22 @@ def read(
     model = open_model() if unsure else None
     shown = reading.ask(model, unsure) if model else reading.excerpt(None)
     decisions = {query.field: reading.decide(query) for query in reading.queries}
+    for query in reading.queries:
+        if decisions[query.field].doubt and (picked := _by_superlative(query, document)):
+            others = [pair for pair in decisions[query.field].alternatives if pair[0].value != picked.value]
+            decisions[query.field] = replace(picked, alternatives=tuple(others))
     seconds = {"compress": compressed - start, "extract": time.perf_counter() - compressed}
     return FirstReading(
         decisions, model.name if model else None, bool(model and model.fell_back), shown, seconds
     )
+
+
+def _by_superlative(query: FieldQuery, document: Document) -> FieldDecision | None:
+    if not (asked := superlatives.superlative(query)):
+        return None
+    column = _Reading(document, query.prompt, [superlatives.as_list(query.field)])
+    column.rerank()
+    return superlatives.pick(asked, query.field, column.decide(column.queries[0]), document)
 
 
 def compressed_text(document: Document, prompt: str, fields: Sequence[Field], max_chars: int | None) -> str:

@@ -9,6 +9,7 @@ from extraction.checks.values import flaws_of_value
 from extraction.chosen import ChosenList, ChosenValue, FieldDecision
 from extraction.page import Page
 from extraction.schema import Field
+from extraction.text.recipe_words import has
 
 __all__ = ["Flaw", "Request", "flaws_of"]
 
@@ -29,6 +30,8 @@ def flaws_of(
             flaws[field] = list(flaws_of_list(choice, decision.units, request, page, document))
         else:
             flaws[field] = list(flaws_of_value(choice.candidate, decision.units[0], request, document))
+            if page.incomplete and choice.candidate.records and has(request.text, "lowest", "highest"):
+                flaws[field].append(Flaw("partial", f"the list may be incomplete: {page.incomplete}"))
             twins = (other for other in decisions if other is not field and _share(choice, decisions[other]))
             flaws[field] += [Flaw("shared", f"the same text was read as {twin.name} too") for twin in twins]
     return flaws

@@ -44,6 +44,10 @@ def sets_a_condition(query: FieldQuery) -> bool:
     return (compares and (not order or of_time)) or says(query.prompt, "filters")
 
 
+def is_of_price(superlative: str) -> bool:
+    return bool(re.search(rf"\b(?:{_ORDERS['cheapest']}|{_ORDERS['dearest']}|dearest)\b", fold(superlative)))
+
+
 def _parse(text: str) -> Rows:
     text = re.sub(r"(?<=top)(?=\d)", " ", fold(text))
     for order, words in _ORDERS.items():

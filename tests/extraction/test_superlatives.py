@@ -1,0 +1,66 @@
+"""One value of a long list, picked by "the cheapest" or "the highest"."""
+
+from decimal import Decimal as D
+
+import pytest
+
+from extraction import correct, reading
+from extraction.candidates.document import Document
+from extraction.query.field_query import make_queries
+from extraction.schema import fields_of
+from tests.extraction.conftest import page, read, schema, table
+
+NAMES = [f"Station {first}{second}" for first in "ABC" for second in "klmnopqr"]
+
+
+def prices(shift=0, below=""):
+    cents = [150 + (at * 7 + shift + 5) % 24 for at in range(24)]
+    rows = (
+        f"{name}|{['Leeds', 'York'][at % 2]}|${cents[at] / 100:.2f}|${(400 - cents[at]) / 100:.2f}"
+        for at, name in enumerate(NAMES)
+    )
+    return page(f"<h1>Fuel prices</h1>{table('Station|Town|Diesel|Petrol', *rows)}{below}")
+
+
+def picked(prompt, shown=None, **types):
+    [query] = make_queries(prompt, fields_of(schema(**types)), None)
+    return reading._by_superlative(query, Document(shown or prices()))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "types", "value"),
+    [
+        ("The lowest diesel price", {"diesel": "number"}, D("1.50")),
+        ("The highest petrol price", {"petrol": "number"}, D("2.50")),
+        ("The station with the cheapest petrol", {"station": "string"}, "Station Aq"),
+    ],
+)
+def test_the_row_is_found_by_comparing(prompt, types, value):
+    assert picked(prompt, **types).value == value
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "The lowest diesel price in York",
+        "The second lowest diesel price",
+        "The lowest diesel price at night",
+        "The diesel price at the largest station",
+        "The price at the cheapest station",
+    ],
+)
+def test_a_further_condition_or_an_unclear_measure_is_not_guessed(prompt):
+    assert picked(prompt, diesel="number") is None
+
+
+def test_the_cheapest_of_one_page_of_several_is_held():
+    shown = prices(below="<p>Page 1 of 3")
+    assert "Page 1 of 3" in picked("The lowest diesel price", shown, diesel="number").doubt
+
+
+def test_a_recipe_follows_the_extreme_but_not_through_half_a_list():
+    task = ("The lowest diesel price", schema(diesel="number"))
+    recipe = correct(prices(), read(prices(), *task), {}).recipe
+    again = read(prices(shift=9), *task, recipe=recipe)
+    assert (again.method, again.data) == ("recipe", {"diesel": D("1.50")})
+    assert "incomplete" in read(prices().marked("scrolling was stopped"), *task, recipe=recipe).reason
