@@ -6,22 +6,11 @@ from lxml.html import HtmlElement
 
 from extraction.formats.document import FILE
 from extraction.markup.page_text import PageText
-from extraction.markup.paging import next_in_file
+from extraction.markup.paging import next_in_file, page_count, row_counts
 from extraction.tables.records import RecordGroup
 from extraction.text.page_words import entries
 from extraction.text.strings import plain_words
 
-_COUNT = r"\d{1,3}(?:[.,]\d{3})+|\d{1,9}"
-_OF = r"(?:of|out of|de|del?|di|sur|von|van|z|av)(?: about| un total de)?"
-_RANGE = re.compile(
-    rf"(?i)(?<![\d.,/-])(?P<first>{_COUNT}) ?(?:[-–]|to|al?|à|bis|até) ?(?P<last>{_COUNT})"
-    rf"(?: [^\W\d]+)? {_OF} (?P<all>{_COUNT})(?![\d/%]|[.,]\d)"
-)
-_SHOWN = re.compile(
-    rf"(?i)\b(?:showing|displaying|viewed|mostrando|exibindo|zeige) (?P<last>{_COUNT})(?: [^\W\d]+)? {_OF} "
-    rf"(?P<all>{_COUNT})"
-)
-_PAGE = re.compile(rf"(?i)\b(?:page|p[aá]g(?:ina|\.)|seite|strona) \d{{1,5}} ?(?:{_OF}|/) ?(?P<all>{_COUNT})")
 _ABOVE, _BELOW, _PAGER = 200, 200, 80
 """Characters: how far from the list a count of its rows, or a link to more, may stand."""
 
@@ -32,14 +21,12 @@ def more_pages(group: RecordGroup, page_text: PageText) -> str | None:
         return "the file names a next page: raise max_pages"
     (start, end), text = group.span, page_text.text
     for near in (text[max(0, start - _ABOVE) : start], text[end : end + _BELOW]):
-        if (page := _PAGE.search(near)) and _number(page["all"]) > 1:
-            return page[0]
-        for count in (*_RANGE.finditer(near), *_SHOWN.finditer(near)):
-            first = _number(count.groupdict().get("first") or "1")
-            shown, total = _number(count["last"]) - first + 1, _number(count["all"])
+        if pages := page_count(near):
+            return pages
+        for words, shown, total in row_counts(near):
             # A count that is not this list's own, such as a range of years, says nothing about it.
             if 0 < shown <= total and abs(shown - len(group.records)) <= max(1, shown // 5):
-                return count[0] if total > max(shown, len(group.records)) else None
+                return words if total > max(shown, len(group.records)) else None
     following = page_text.elements_in((end + 1, end + _PAGER)) if end + 1 < len(text) else []
     for element in dict.fromkeys(following):
         control = (
@@ -63,7 +50,3 @@ def _leads_on(control: HtmlElement, page_text: PageText) -> bool:
     if words in entries("next_page") or (len(text) <= 12 and "next" in control.get("rel", "").split()):
         return True
     return text == "2" and bool(re.search(r"(?i)(?:pag\w*|\bp)[=/-]2\b", control.get("href", "")))
-
-
-def _number(digits: str) -> int:
-    return int(re.sub(r"\D", "", digits))

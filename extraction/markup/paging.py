@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin, urlsplit
 
@@ -25,6 +26,19 @@ _NEXT_MEMBER = re.compile(r"(?i)(?:\S+\.)? ?next(?: (?:page|url|link))*")
 _ARROWS = ("›", ">", "→", "❯", "»")
 _SLIDES = re.compile(r"carousel|slid|swiper|slick|gallery|calendar|datepicker", re.IGNORECASE)
 _PAGER = re.compile(r"pag(?:er|ina|ing|e-?n)", re.IGNORECASE)
+_COUNT = r"\d{1,3}(?:[.,]\d{3})+|\d{1,9}"
+_OF = r"(?:of|out of|de|del?|di|sur|von|van|z|av)(?: about| un total de)?"
+_RANGE = re.compile(
+    rf"(?i)(?<![\d.,/-])(?P<first>{_COUNT}) ?(?:[-–]|to|al?|à|bis|até) ?(?P<last>{_COUNT})"
+    rf"(?: [^\W\d]+)? {_OF} (?P<all>{_COUNT})(?![\d/%]|[.,]\d)"
+)
+_SHOWN = re.compile(
+    rf"(?i)\b(?:showing|displaying|viewed|mostrando|exibindo|zeige) (?P<last>{_COUNT})(?: [^\W\d]+)? {_OF} "
+    rf"(?P<all>{_COUNT})"
+)
+_PAGE_OF = re.compile(
+    rf"(?i)\b(?:page|p[aá]g(?:ina|\.)|seite|strona) \d{{1,5}} ?(?:{_OF}|/) ?(?P<all>{_COUNT})"
+)
 
 _Step = tuple[object, str, int]
 
@@ -63,6 +77,23 @@ def next_in_file(root: HtmlElement) -> str:
         if _NEXT_MEMBER.fullmatch(name) and value is not None and re.match(r"https?:|[/?]", value.text or ""):
             return value.text or ""
     return ""
+
+
+def page_count(text: str) -> str:
+    """Words such as "page 1 of 4", if there is more than one."""
+    found = _PAGE_OF.search(text)
+    return found[0] if found and _number(found["all"]) > 1 else ""
+
+
+def row_counts(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each phrase such as "1 to 10 of 40", with how many rows are shown and how many there are."""
+    for count in (*_RANGE.finditer(text), *_SHOWN.finditer(text)):
+        first = _number(count.groupdict().get("first") or "1")
+        yield count[0], _number(count["last"]) - first + 1, _number(count["all"])
+
+
+def _number(digits: str) -> int:
+    return int(re.sub(r"\D", "", digits))
 
 
 def _rank(control: HtmlElement) -> tuple[int, str] | None:

@@ -21,6 +21,7 @@ from extraction.fetch.secrets import Credentials
 from extraction.markup import css, parse_within_limits
 from extraction.markup.boxes import BOX
 from extraction.markup.cascade import VIEWPORT_WIDTH
+from extraction.markup.script_rows import with_script_rows
 from extraction.page import MAX_ELEMENTS, RENDERED, FetchError, LimitError, Page
 
 OTHER_HOST_SECONDS = 5.0
@@ -112,9 +113,11 @@ class Tab:
                 html = await self._write(boxes)
                 break
             await self.settle()
-        parse_within_limits(html)  # Scripts may have grown it past the limits.
+        root = parse_within_limits(html)  # Scripts may have grown it past the limits.
         assert self.interceptor.document is not None
         page = replace(self.interceptor.document, html=html)
+        if whole := with_script_rows(root, self.interceptor.document.html):
+            page = replace(page, html=whole[0]).marked(pages=whole[1])
         return page if complete else page.marked(incomplete="the page still grew when scrolling was stopped")
 
     async def picture(self, credentials: Credentials, whole: bool) -> bytes:

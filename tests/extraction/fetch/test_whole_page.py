@@ -77,8 +77,7 @@ def test_a_list_with_no_end_is_marked_and_a_stored_copy_knows(site, monkeypatch)
 def test_the_shared_traps(corpus, site, other_site):
     for line in (corpus.parent / "traps.jsonl").read_text().splitlines():
         trap = json.loads(line)
-        # That one's other rows are only in its script: its "Next" does nothing, and it can only be held.
-        if not trap.get("browser") or trap["id"] == "virtual-or-lazy-list-4":
+        if not trap.get("browser"):
             continue
         page = load(traps.serve(trap, site, other_site))
         text, (value,) = text_of(page), trap["expected"].values()
