@@ -31,6 +31,7 @@ from scheduling.rules.values import flatten, is_number
 from scheduling.studio import drafts, forms
 from versus.core.config import config
 from versus.core.models import RunStatus
+from versus.core.reasons import translate
 from versus.core.redaction import printable, redact
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Editor:
         try:
             edit.require_writable()
         except Refused as refusal:
-            messages.warning(request, str(refusal))
+            messages.warning(request, translate(refusal))
         form = forms.PageForm(initial=request.GET.dict())
         form.fields["url"].widget.attrs["autofocus"] = True
         return self._page(request, None, form)
@@ -99,7 +100,7 @@ class Editor:
                 entry, entry["extract_prompt"], job.name, version, request.POST.get("url", "")
             )
         except Refused as refusal:
-            messages.error(request, redact(str(refusal)))
+            messages.error(request, translate(redact(str(refusal))))
             return redirect("admin:scheduling_job_change", job.pk)
         return redirect("admin:scheduling_job_draft", draft.pk)
 
@@ -122,7 +123,7 @@ class Editor:
                     entry, form.cleaned_data["prompt"], name, old_or_blank.version, old_or_blank.url_name
                 )
             except Refused as refusal:
-                form.add_error(None, redact(str(refusal)))
+                form.add_error(None, translate(redact(str(refusal))))
             else:
                 if old:
                     old.abort(RunStatus.CANCELLED, "Another visit took its place.")
@@ -137,7 +138,7 @@ class Editor:
                     draft, form.applied_to(draft.entry), request.user.get_username(), timezone.now()
                 )
             except Refused as refusal:
-                form.add_error(None, redact(str(refusal)))
+                form.add_error(None, translate(redact(str(refusal))))
             else:
                 messages.success(request, _("The job is saved."))
                 return redirect("admin:scheduling_job_change", job.pk)
@@ -177,7 +178,7 @@ class Editor:
         state: dict[str, Any] = {
             "status": draft.status,
             "hasPage": bool(draft.snapshot_id),
-            "problem": draft.reason,
+            "problem": translate(draft.reason),
         }
         if (result := draft.result) is None or draft.snapshot_id is None:
             return JsonResponse(state)
@@ -217,7 +218,7 @@ def _changed(
     except fields.Ambiguous as doubt:
         return result, {"offers": pages.offered(doubt.offers, page)}
     except (CorrectionError, SchemaError) as error:
-        return result, {"problem": str(error)}
+        return result, {"problem": translate(error)}
     entry = draft.entry
     if action in ("rename", "remove"):
         new = name.removesuffix(name.rpartition(".")[2]) + given.get("name", "").strip()
@@ -279,7 +280,7 @@ def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
                 "kind": "list" if is_list else "number" if is_number(value) else "other",
                 "type": described[name].kind,
                 "columns": [{"name": one.name, "type": one.kind} for one in described[name].columns],
-                "doubt": _GOES_ON % {"sign": sign} if sign else found.doubt,
+                "doubt": _GOES_ON % {"sign": translate(sign)} if sign else translate(found.doubt),
                 "others": pages.offered(others, page),
                 "table": render_to_string("scheduling/table.html", {"table": table_of(value)})
                 if is_list

@@ -31,6 +31,7 @@ from versus.core import webhooks
 from versus.core.config import config
 from versus.core.models import Alert
 from versus.core.processes.dispatch import wake
+from versus.core.reasons import translate
 from versus.core.redaction import redact, redact_url
 
 #: The most readings in a chart, and the most characters of their data together.
@@ -157,7 +158,7 @@ class JobAdmin(SchedulerAdmin):
         try:
             operations.run_now(job, request.user.get_username(), timezone.now())
         except operations.Refused as refusal:
-            messages.error(request, str(refusal))
+            messages.error(request, translate(refusal))
         else:
             wake("scheduling.run")
             messages.success(request, _("The run is queued."))
@@ -189,7 +190,7 @@ class JobAdmin(SchedulerAdmin):
                 wake("core.deliver")
                 messages.success(request, _("The test is on its way. See how it went under Messages."))
         except operations.Refused as refusal:
-            messages.error(request, redact(str(refusal)))
+            messages.error(request, translate(redact(str(refusal))))
         return redirect("admin:scheduling_job_change", job.pk)
 
 

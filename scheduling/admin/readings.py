@@ -19,6 +19,7 @@ from scheduling.display.tables import short, table_of
 from scheduling.models import Reading, ScheduleState
 from scheduling.rules import windows
 from scheduling.rules.values import flatten
+from versus.core.reasons import translate
 from versus.core.redaction import printable
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class ReadingAdmin(SchedulerAdmin):
             for reading in chosen:
                 amending.retract(reading, request.user.get_username(), ScheduleState.present())
         except operations.Refused as refusal:
-            messages.error(request, str(refusal))
+            messages.error(request, translate(refusal))
         else:
             messages.success(request, _("Readings retracted: %(count)d.") % {"count": len(chosen)})
 
@@ -131,7 +132,7 @@ class ReadingAdmin(SchedulerAdmin):
         except fields.Ambiguous as doubt:
             return JsonResponse({"offers": pages.offered(doubt.offers, page)})
         except CorrectionError as error:
-            return JsonResponse({"problem": str(error)})
+            return JsonResponse({"problem": translate(error)})
         offer = fields.Offer(
             flatten(found.data)[name], found.evidence[name].label, found.evidence[name].place
         )
@@ -165,7 +166,7 @@ class ReadingAdmin(SchedulerAdmin):
         except operations.Refused as refusal:
             if refusal.places:
                 return self._ask_where(request, reading, refusal)
-            messages.error(request, str(refusal))
+            messages.error(request, translate(refusal))
             return redirect("admin:scheduling_reading_change", reading.pk)
         if not form.keys() & {"correct", "retract"} and (following := _next_held(reading)):
             return redirect("admin:scheduling_reading_change", following)

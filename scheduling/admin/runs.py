@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from scheduling.admin.base import SchedulerAdmin, badge
 from scheduling.models import JobRun, Snapshot
+from versus.core.reasons import translate
 
 _READINGS_SHOWN = 20
 
@@ -23,8 +24,8 @@ class JobRunAdmin(SchedulerAdmin):
     search_fields = ["job__name"]
     show_full_result_count = False
     fields = readonly_fields = [
-        *("job", "window", "result", "reason", "requested_by", "started_at", "visited_at", "finished_at"),
-        *("worker", "model_used", "reading_link", "page_link", "log_text"),
+        *("job", "window", "result", "whole_reason", "requested_by", "started_at", "visited_at"),
+        *("finished_at", "worker", "model_used", "reading_link", "page_link", "log_text"),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[JobRun]:
@@ -43,7 +44,11 @@ class JobRunAdmin(SchedulerAdmin):
 
     @admin.display(description=_("reason"))
     def short_reason(self, run: JobRun) -> str:
-        return Truncator(run.reason).chars(90)
+        return Truncator(translate(run.reason)).chars(90)
+
+    @admin.display(description=_("reason"))
+    def whole_reason(self, run: JobRun) -> str:
+        return translate(run.reason) or "-"
 
     @admin.display(description=_("model"))
     def model_used(self, run: JobRun) -> str:

@@ -9,8 +9,10 @@ from django.utils.translation import pgettext_lazy
 from scheduling import health
 from scheduling.display import overview
 from scheduling.models import Job, JobState, Reading, ScheduleState
+from versus.core.reasons import translate
 
 register = template.Library()
+register.filter("translated", translate)
 
 _JOBS_SHOWN = 8
 _EVENTS = {
@@ -38,7 +40,7 @@ def jobs_panel() -> dict[str, Any]:
 @register.inclusion_tag("scheduling/problem.html")
 def schedule_problem() -> dict[str, Any]:
     problem = ScheduleState.objects.values_list("problem", flat=True).first()
-    return {"problem": problem}
+    return {"problem": translate(problem or "")}
 
 
 @register.inclusion_tag("scheduling/values.html")

@@ -67,7 +67,9 @@ def test_a_typed_value_in_spanish_and_in_the_dark(held, quick_bank, admin_page):
     page = admin_page("ADMIN", page_of(held), locale="es-ES", color_scheme="dark")
     page.get_by_role("textbox", name="Otro valor: usd").fill("77")
     page.keyboard.press("Enter")
-    page.get_by_text("is not a value on the page").wait_for()
+    page.get_by_text("no es un valor de la página. Solo se puede publicar").wait_for()
+    assert "usd: " in (why := page.locator("#reading .job-is-held p").inner_text())
+    assert why != held.reason
     assert quick_bank.file()["usd"] == "100.40"
     page.get_by_role("button", name="Confirmar y publicar").click()
     page.get_by_text("La lectura se ha publicado").wait_for()

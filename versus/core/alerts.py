@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from versus.core.config import config
 from versus.core.models import Alert, Condition
+from versus.core.reasons import translate
 from versus.core.redaction import printable, redact
 
 log = logging.getLogger(__name__)
@@ -106,10 +107,10 @@ def _send(url: str, alert: Alert) -> bool:
     import apprise  # Large, and most days never needed.
 
     tone = apprise.NotifyType.SUCCESS if alert.state == RECOVERED else apprise.NotifyType.FAILURE
-    notifier = apprise.Apprise()
+    notifier, language = apprise.Apprise(), config().alert_language
     sent = notifier.add(url) and notifier.notify(
-        title=f"Versus: {alert}",
-        body=alert.message or str(alert),
+        title=f"Versus: {translate(alert, language)}",
+        body=translate(alert.message or alert, language),
         # Declared as text, it is escaped for the services that speak HTML or Markdown.
         body_format=apprise.NotifyFormat.TEXT,
         notify_type=apprise.NotifyType.INFO if alert.kind == Alert.Kind.NOTICE else tone,

@@ -4,7 +4,7 @@ import functools
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Self, TypeVar, cast
+from typing import Annotated, Literal, Self, TypeVar, cast
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from zoneinfo import ZoneInfo
 
@@ -54,6 +54,7 @@ class Config(BaseSettings):
     tick_seconds: float = Field(60, ge=1)
 
     alert_urls: Annotated[list[str], NoDecode] = Field([], repr=False)
+    alert_language: Literal["en", "es"] = "en"
     ping_url: str | None = Field(None, repr=False)
     metrics_token: str | None = Field(None, repr=False)
 

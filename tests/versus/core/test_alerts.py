@@ -47,6 +47,18 @@ def test_delivery_is_retried_for_the_address_that_failed_and_no_other(site, monk
     assert Alert.objects.get().delivered_at
 
 
+def test_a_notice_is_sent_in_the_chosen_language_and_stored_in_english(site, monkeypatch):
+    site.pages["/es"] = ""
+    monkeypatch.setenv("VERSUS_ALERT_URLS", site.url("/es").replace("http:", "json:"))
+    monkeypatch.setenv("VERSUS_ALERT_LANGUAGE", "es")
+    notice = alerts.notify("job rates", "changed", "usd went from 17 to 19, above 18.")
+    alerts.deliver()
+    (message,) = received(site, "/es")
+    assert message["title"] == "Versus: tarea rates: cambió"
+    assert message["message"] == "usd pasó de 17 a 19, por encima de 18."
+    assert Alert.objects.get().message == notice.message
+
+
 def test_a_pages_markup_stays_text_for_a_service_that_shows_html(site, monkeypatch):
     site.pages["/html"] = ""
     monkeypatch.setenv("VERSUS_ALERT_URLS", site.url("/html?format=html").replace("http:", "json:"))

@@ -21,6 +21,7 @@ from versus.core.admin.base import RecordAdmin
 from versus.core.admin.keys import ApiKeyAdmin
 from versus.core.models import Alert, ApiKey, User
 from versus.core.processes.application import app
+from versus.core.reasons import translate
 
 # Roles replace groups; the rest come back below in Unfold's dress, or are of no use here.
 admin.site.unregister(
@@ -62,13 +63,14 @@ class UserAdmin(DjangoUserAdmin, ModelAdmin):
 
 @admin.register(Alert)
 class AlertAdmin(RecordAdmin):
-    list_display = ("created_at", "kind", "subject", "state_label", "message", "delivery")
+    list_display = ("created_at", "kind", "subject", "state_label", "text", "delivery")
     list_filter = ("kind", "state")
     search_fields = ("subject", "message")
     fields = (
-        *("kind", "subject", "state", "message", "body"),
+        *("kind", "subject", "state", "text", "body"),
         *("created_at", "delivered_at", "attempts", "outcome", "next_attempt_at"),
     )
+    readonly_fields = ("text",)
     actions = ("send_again", "give_up")
 
     @action(description=_("Send again now"), permissions=["operate"])
@@ -86,6 +88,10 @@ class AlertAdmin(RecordAdmin):
         if alert.kind != Alert.Kind.ALERT:
             return "news", alert.state
         return "good" if alert.state == alerts.RECOVERED else "bad", alert.state
+
+    @display(description=_("message"))
+    def text(self, alert: Alert) -> str:
+        return translate(alert.message)
 
     @display(description=_("delivery"))
     def delivery(self, alert: Alert) -> Any:
