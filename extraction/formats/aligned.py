@@ -77,12 +77,17 @@ class _Run:
             at for at, (left, right) in enumerate(self.columns) if left < phrase.right and phrase.left < right
         ]
 
+    def _nearest(self, phrase: Phrase, line: Line) -> list[int]:
+        """None if that column has a header of its own: this one then stands over no values at all."""
+        gaps = [max(left - phrase.right, phrase.left - right) for left, right in self.columns]
+        nearest = gaps.index(min(gaps))
+        return [] if any(nearest in self._met(other) for other in line.phrases) else [nearest]
+
     def cells(self, *lines: Line) -> list[str]:
         """A header stands over every column that it meets, or else over the nearest."""
         cells: list[list[str]] = [[] for _ in self.columns]
-        for phrase in (phrase for line in lines for phrase in line.phrases):
-            gaps = [max(left - phrase.right, phrase.left - right) for left, right in self.columns]
-            for column in self._met(phrase) or [gaps.index(min(gaps))]:
+        for line, phrase in ((one, phrase) for one in lines for phrase in one.phrases):
+            for column in self._met(phrase) or self._nearest(phrase, line):
                 cells[column].append(phrase.text)
         return [" ".join(texts) for texts in cells]
 
@@ -94,7 +99,7 @@ def lay_out(pages: Iterable[list[Line]]) -> Iterator[Block]:
     seen: set[str] = set()
     for lines in pages:
         may_continue, is_on_page = True, False
-        for run in _runs([line for line in lines if line.phrases]):
+        for run in _runs([line for line in lines if not _is_blank(line)]):
             if before and may_continue and _continues(*before, run):
                 before[0].rows += _rows(run)
                 before, is_on_page = (before[0], run), True
@@ -106,6 +111,11 @@ def lay_out(pages: Iterable[list[Line]]) -> Iterator[Block]:
                 may_continue &= not is_on_page and _repeats(run, seen)
         seen = {_shape(line) for line in lines}
     yield from blocks
+
+
+def _is_blank(line: Line) -> bool:
+    """Or only dashes, which would part a header from its rows."""
+    return not any(phrase.text.strip("-–—") for phrase in line.phrases)
 
 
 def _shape(line: Line) -> str:

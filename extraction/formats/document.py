@@ -35,7 +35,7 @@ _NUMBER = re.compile(
     r"[-−+(]? ?(?:[A-Z]{0,2}[$€£¥] ?)?-?\.?\d[\d.,'’ \xa0\u202f]*(?:[eE][-+]?\d+)?[%€)* ]{0,3}"
 )
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}")
-_NO_FIGURE = re.compile(r"(?i)n[./]?[ad]\.?|s/[dc]|[-–—.…]+")
+_NO_FIGURE = re.compile(r"(?i)n[./]?[ad]\.?|s/[dc]|[-–—.…]+|#[A-Z/0]+[!?]?")
 _TWO_WAYS = re.compile(r"-?\d{1,3}\.\d{3}")
 
 
@@ -184,6 +184,8 @@ def _header_row(cells: list[tuple[str, int]]) -> str:
 def _element(tag: str, text: str | Text) -> str:
     if isinstance(text, Text):
         tag, text = f'{tag} {PLACE}="{escape(text.place)}"', text.text
+    if text == "#DIV/0!":  # An exported spreadsheet's error, whose zero is no value.
+        text = ""
     if isinstance(text, Exact) and _TWO_WAYS.fullmatch(text):
         tag += f' {DECIMAL}="."'
     # Two numbers on the lines of one cell must not run together.

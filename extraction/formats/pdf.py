@@ -21,6 +21,7 @@ from extraction.formats.document import Block, FileError, FileLimitError, is_num
 
 MAX_PAGES = 500
 MAX_UNPACKED_BYTES = 200_000_000
+_GROUPED = re.compile(r"\W{0,2}\d{1,3}(?: \d{3})+(?:[.,]\d+)?\W?")
 
 
 def read_pdf(content: bytes) -> Iterator[Block]:
@@ -64,7 +65,9 @@ def _check_streams(content: bytes) -> None:
 
 def _lines(page: Any) -> list[aligned.Line]:
     # Some writers make bold type by printing each letter twice.
-    words = [word for word in page.dedupe_chars().extract_words(x_tolerance_ratio=0.15) if word["upright"]]
+    letters = page.dedupe_chars()
+    words = [word for word in letters.extract_words(x_tolerance_ratio=0.15) if word["upright"]]
+    _mark_spaces(words, [char for char in letters.chars if char["text"].isspace()])
     page.close()  # It would keep every letter's object to the end of the file.
     rows = cluster_objects(words, lambda word: (word["top"] + word["bottom"]) / 2, tolerance=3)
     tops = [row[0]["top"] for row in rows]
@@ -76,11 +79,22 @@ def _lines(page: Any) -> list[aligned.Line]:
     ]
 
 
+def _mark_spaces(words: list[dict[str, Any]], spaces: list[dict[str, Any]]) -> None:
+    """Where a page prints its spaces, a gap with none is between two cells, however narrow it is."""
+    starts = {(round(space["x0"]), round(space["top"])) for space in spaces}
+    for word in words:
+        near = ((round(word["x1"]) + step, round(word["top"])) for step in (-1, 0, 1))
+        word["ends_cell"] = bool(spaces) and starts.isdisjoint(near)
+
+
 def _phrases(words: list[dict[str, Any]]) -> list[aligned.Phrase]:
     phrases: list[aligned.Phrase] = []
-    for word in sorted(words, key=lambda word: word["x0"]):
+    ordered = sorted(words, key=lambda word: word["x0"])
+    for last, word in zip([None, *ordered], ordered, strict=False):
         text, height = word["text"], word["bottom"] - word["top"]
-        if phrases:
+        # Thousands are often set apart by a gap alone, and a raised or lowered word is part of its text.
+        is_next_cell = last and last["ends_cell"] and abs(last["top"] - word["top"]) < 1
+        if phrases and not (is_next_cell and not _GROUPED.fullmatch(f"{phrases[-1].text} {text}")):
             before = phrases[-1]
             # A space is about a third of the height, or 0.6 in a fixed-width face. Figures stand closer.
             widest_space = (0.4 if is_number(text) and is_number(before.text) else 0.65) * height

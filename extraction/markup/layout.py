@@ -30,6 +30,7 @@ _UNIT_ALONE = re.compile(
     r"(?i)%|(?:mil )?(?:[mb]ill(?:ions?|ones|ón)|trillion|milh[õo]es|milioni|millionen)"
     r"(?: (?:de )?(?:\W|\w{3,7}))?"
 )
+_WIDE_MARK = re.compile(r"(?<=[０-９])(?:．(?=[０-９])|，(?=[０-９]{3}(?![０-９])))")
 _RAISE = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 
 
@@ -122,6 +123,8 @@ class _Writer:
             self.gap = self.gap or " "
             return
         spaced = _SPACES.sub(" ", INVISIBLE.sub("", raw))
+        if "．" in spaced or "，" in spaced:
+            spaced = _WIDE_MARK.sub(lambda mark: "." if mark[0] == "．" else ",", spaced)
         if spaced.startswith(" "):
             self.gap = self.gap or " "
         if not (text := spaced.strip()):

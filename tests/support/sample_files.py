@@ -53,12 +53,12 @@ def ods(rows: Sequence[Sequence[object]], repeated: int = 1) -> bytes:
     return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest:manifest/>", "content.xml": content})
 
 
-def pdf(pages: Iterable[Sequence[Sequence[str]]], trailer: str = "") -> bytes:
+def pdf(pages: Iterable[Sequence[Sequence[str]]], trailer: str = "", step: int = 120) -> bytes:
     """Each page is rows of cells, which are set in columns."""
     objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
     for rows in pages:
         text = "".join(
-            f"BT /F 10 Tf {50 + 120 * column} {800 - 14 * row} Td ({cell}) Tj ET\n"
+            f"BT /F 10 Tf {50 + step * column} {800 - 14 * row} Td ({cell}) Tj ET\n"
             for row, cells in enumerate(rows)
             for column, cell in enumerate(cells)
         )

@@ -160,6 +160,25 @@ def test_stacked_headers_rows_with_no_figure_and_a_second_table():
     ]
 
 
+def test_cells_of_a_pdf_that_nearly_touch_stay_apart():
+    rows = [
+        ["Date", "Country", "Rate"],
+        ["2026-03-16", "Costa Rica", "17.10"],
+        ["2026-03-17", "Peru", "4.55"],
+    ]
+    assert [list(row) for row in tables("a.pdf", pdf([rows], step=54))[0]] == rows
+
+
+def test_a_pdfs_row_of_dashes_and_its_empty_column_leave_the_headers_right():
+    rows = [["Code", "Buy", "Sell"], ["", "", "-"], ["USD", "17.10", ""], ["PEN", "4.55", ""]]
+    assert [list(row) for row in tables("a.pdf", pdf([rows]))[0]] == [rows[0][:2], rows[2][:2], rows[3][:2]]
+
+
+def test_an_exported_error_is_no_zero_and_wide_marks_are_marks():
+    [found] = tables("a.csv", "Code,Rate\nUSD,#DIV/0!\nJPY,１，２１７．５\n")
+    assert [row[1] for row in found[1:]] == ["", "１,２１７.５"]
+
+
 def test_a_new_title_on_a_pdfs_next_page_begins_a_new_table():
     assert len(tables("a.pdf", pdf([[["Cash"], *RATES], [["Transfers"], *RATES]]))) == 2
 
