@@ -8,7 +8,7 @@ from extraction.candidates.candidate import Candidate
 from extraction.markup.page_text import Line, PageText, has_words
 from extraction.schema import Kind
 from extraction.tables.index import RecordIndex
-from extraction.tables.records import Record, is_figure, row_among
+from extraction.tables.records import TIME_OF_DAY, Record, is_code, is_figure, row_among
 from extraction.text import Span
 
 _DIGIT = re.compile(r"\d")
@@ -104,11 +104,14 @@ class Context:
         if not row.group.has_headers:
             rest = rest[:1] if is_figure(first[1]) else []
         names = [
-            part
-            for part in rest
-            if (has_words(part[1]) and not _only_figures(part[1])) or _DATED.fullmatch(part[1])
+            (span, text)
+            for at, (span, text) in enumerate(rest)
+            if (has_words(text) and not _only_figures(text))
+            or _DATED.fullmatch(text)
+            or (not at and (is_code(text) or (TIME_OF_DAY.fullmatch(text) and _DATED.fullmatch(first[1]))))
         ]
-        is_key = has_words(first[1]) or any(form.fullmatch(first[1]) for form in (_DATED, _KEY, labels.HOURS))
+        forms = (_DATED, _KEY, labels.HOURS, TIME_OF_DAY)
+        is_key = has_words(first[1]) or is_code(first[1]) or any(form.fullmatch(first[1]) for form in forms)
         return [first, *names[:4]] if is_key else names[:4]
 
     def _card_names(self, card: Record) -> Named:

@@ -18,7 +18,7 @@ from extraction.candidates.row_dates import (
 from extraction.candidates.series import latest_rows
 from extraction.formats.document import AGE
 from extraction.memory import collector_paused
-from extraction.tables.records import RANK, Cell, Record, RecordGroup, is_figure
+from extraction.tables.records import RANK, TIME_OF_DAY, Cell, Record, RecordGroup, is_figure
 from extraction.text.calendar import month_number
 from extraction.text.dates import find_dates
 from extraction.text.page_words import says
@@ -183,7 +183,8 @@ class RowOrder:
             # A four-digit number further right is as likely a count as a year.
             if (column and cells[0].isdigit()) or not any(map(parse, cells[:3])):
                 continue
-            moments = [parse(cell) for cell in cells]
+            times = ["".join(filter(TIME_OF_DAY.fullmatch, row[column + 1 : column + 2])) for row in texts]
+            moments = [parse(f"{cell} {time}".strip()) for cell, time in zip(cells, times, strict=True)]
             known = list(filter(None, moments))
             if len(known) >= 0.7 * len(moments) and len(set(known)) > 1:
                 return (column if len(cells[0]) < 32 else -1), moments

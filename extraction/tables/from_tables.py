@@ -8,7 +8,15 @@ from itertools import groupby
 
 from extraction.markup.page_text import PageText, has_words
 from extraction.tables import grid
-from extraction.tables.records import Cell, Record, RecordGroup, in_mixed_units, is_figure, picture_name
+from extraction.tables.records import (
+    Cell,
+    Record,
+    RecordGroup,
+    in_mixed_units,
+    is_code,
+    is_figure,
+    picture_name,
+)
 from extraction.text.page_words import says
 
 _OUTCOMES = (
@@ -199,7 +207,7 @@ def _carry_names_down(group: RecordGroup, page_text: PageText) -> None:
     for record in group.records:
         names = {cell.column: page_text.text_of(cell.span) for cell in record.cells[:2]}
         second = names.get(1, "")
-        if not has_words(second) or is_figure(second) or says(second, "total"):
+        if not (has_words(second) or is_code(second)) or is_figure(second) or says(second, "total"):
             above = ""
         elif 0 in names:
             above = names[0] if has_words(names[0]) else ""

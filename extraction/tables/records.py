@@ -14,6 +14,8 @@ _NARROW = 12
 _COLUMN = attrgetter("column")
 RANK = re.compile(r"#?(\d{1,4})(?![\d,]|\.\d)([.)º°]|st|nd|rd|th)?")
 """A row's place, and the mark after it."""
+TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)?(?i: ?[ap]\.? ?m\.?)?")
+_CODE = re.compile(r"[A-Z]-?\d{1,3}")
 _FIGURE = re.compile(
     r"\W{0,3}(?:(?:[A-Z]{1,3}|Bs|Rp|Rs|Gs|kr|Fr)\W{1,2})?"
     r"\d[\d\s.,'’/:+−-]*(?:\W{0,2}(?:[^\W\d]{1,5}|(?i:[mb]il[lih]\w+))){0,2}\W{0,3}"
@@ -89,6 +91,11 @@ def row_among(records: Sequence[Record]) -> Record | None:
 
 def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text[:60]) is not None
+
+
+def is_code(text: str) -> bool:
+    """A name that has no word, as a contract's, a road's or a quarter's: `H25`."""
+    return _CODE.fullmatch(text) is not None
 
 
 def leading_rank(text: str, start: int = 0) -> re.Match[str] | None:
