@@ -5,7 +5,8 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
@@ -40,14 +41,14 @@ def deal(count: int, wish: Wish = _ANY, *, player: Player = _STRANGER, token: st
     if not (audience := player.audience(token)):
         return _hand(count, wish, "")
     dealt: list[Card] = []
-    while hand := _hand(count - len(dealt), wish, audience):
-        # A simultaneous request may have drawn some of the same: the unique key picks who keeps each.
-        # Stored in the order of their ids, so that the two cannot deadlock.
-        with storage.unflushed():
+    with storage.playing():
+        while hand := _hand(count - len(dealt), wish, audience):
+            # A simultaneous request may have drawn some of the same: the unique key picks who keeps each.
+            # Stored in the order of their ids, so that the two cannot deadlock.
             kept = _record(sorted(card.pk for card in hand), audience, expires=bool(token))
-        dealt += [card for card in hand if card.pk in kept]
-        if len(kept) == len(hand):
-            break
+            dealt += [card for card in hand if card.pk in kept]
+            if len(kept) == len(hand):
+                break
     return dealt
 
 
@@ -68,8 +69,8 @@ def duel(token: str, count: int, wish: Wish = _ANY) -> list[Card]:
 def _hand(count: int, wish: Wish, audience: str) -> list[Card]:
     categories = list(wish.categories or selection.categories_in_play(int(time.monotonic())))
     recent = _recent(audience) if audience else []
-    turns = Counter(category for category, _, _ in recent)
-    subjects = {key for _, *keys in recent for key in keys if key}
+    turns = Counter(row[2] for row in recent)
+    subjects = {key for row in recent for key in row[3:] if key}
     hand: list[Card] = []
 
     def draw(category: str, not_about: set[str]) -> Card | None:
@@ -102,28 +103,47 @@ def _hand(count: int, wish: Wish, audience: str) -> list[Card]:
     return hand
 
 
-def _recent(audience: str) -> list[tuple[str, ...]]:
+def _recent(audience: str) -> list[tuple[Any, ...]]:
+    """The latest servings, newest first. Those that this process has read before are not read again."""
+    remembered = _remembered(audience)
+    known = remembered.copy()
+    rows = _servings(audience, known[0][0] if known else 0)
+    if known and rows[-1:] == known[:1]:
+        rows += known[1:]
+    elif known and len(rows) < RECENT:  # The history was cleared meanwhile.
+        rows = _servings(audience, 0)
+    remembered[:] = rows = rows[:RECENT]
+    return rows
+
+
+@lru_cache(1024)
+def _remembered(audience: str) -> list[tuple[Any, ...]]:
+    return []
+
+
+def _servings(audience: str, first: int) -> list[tuple[Any, ...]]:
     return storage.query(
-        "SELECT q.category, t.subject, t.rival FROM"
-        " (SELECT question_id FROM question_servings WHERE audience = %s ORDER BY id DESC LIMIT %s) s"
-        " JOIN questions q ON q.id = s.question_id LEFT JOIN question_ties t ON t.question_id = q.id",
-        [audience, RECENT],
+        "SELECT s.id, q.id, q.category, t.subject, t.rival FROM (SELECT id, question_id"
+        " FROM question_servings WHERE audience = %s AND id >= %s ORDER BY id DESC LIMIT %s) s"
+        " JOIN questions q ON q.id = s.question_id LEFT JOIN question_ties t ON t.question_id = q.id"
+        " ORDER BY s.id DESC",
+        [audience, first, RECENT],
     )
 
 
 def _record(ids: list[UUID], audience: str, expires: bool) -> set[UUID]:
     """Gives those that the audience had not been served."""
-    now = timezone.now()
+    stamp = storage.timestamp(now := timezone.now())
     expiry = storage.timestamp(now + timedelta(days=conf().question_token_days)) if expires else None
     rows = storage.query(
         "INSERT INTO question_servings (question_id, audience, expires_at, served_at)"
         f" VALUES {', '.join(['(%s, %s, %s, %s)'] * len(ids))} ON CONFLICT DO NOTHING RETURNING question_id",
-        [value for pk in ids for value in (pk.hex, audience, expiry, storage.timestamp(now))],
+        [value for pk in ids for value in (pk.hex, audience, expiry, stamp)],
     )
     if expires:  # Each deal clears more old rows than it adds, so the table needs no sweeper.
         storage.query(
             "DELETE FROM question_servings WHERE id IN"
             " (SELECT id FROM question_servings WHERE expires_at < %s ORDER BY expires_at LIMIT %s)",
-            [storage.timestamp(now), 2 * len(ids)],
+            [stamp, 2 * len(ids)],
         )
     return {storage.uuid(pk) for (pk,) in rows}

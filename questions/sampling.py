@@ -6,7 +6,7 @@ gaps, which is nearly the same for all: about 3% apart, and under 1.5 times betw
 a million. A filter has its own partial index, so the walk reads nothing but ids that match.
 """
 
-import secrets
+import random
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -93,7 +93,7 @@ def _walk(conditions: list[Condition], audience: str) -> list[tuple[Any, ...]]:
     matching = "SELECT q.id FROM questions q WHERE q.status = 'ACTIVE'"
     matching += "".join(f" AND {condition}" for condition, values in conditions if values)
     parameters = [value for _, values in conditions for value in values]
-    point, steps = secrets.token_hex(16), secrets.randbelow(WINDOW)
+    point, steps = random.randbytes(16).hex(), random.randrange(WINDOW)
 
     select, first = (_CARD.format(_SEEN), [audience]) if audience else (_CARD.format(0), [])
     walk = f"{select} WHERE q.id = ({matching} AND q.id >= %s ORDER BY q.id LIMIT 1 OFFSET %s)"

@@ -7,10 +7,11 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections, transaction
 
 _WRITE_LOCK = 0x7665727375730001  # "versus", 1: a PostgreSQL advisory lock.
 _SQLITE_PARAMETERS = 900
@@ -23,9 +24,11 @@ _VARIANT = bytes(byte & 0x3F | 0x80 for byte in range(256))
 class _Turn(threading.local):
     held = 0.0  # For how long this thread has kept SQLite's one lock since its last pause.
     left_at = 0.0
+    cursor: Any = None  # The players', while this thread has it.
 
 
 _turn = _Turn()
+_PLAYERS_TURN = threading.Lock()
 
 
 @contextmanager
@@ -68,21 +71,37 @@ def _locked(key: int) -> Iterator[None]:
 
 
 @contextmanager
-def unflushed() -> Iterator[None]:
-    """For writes that a power cut may lose. SQLite would keep its one lock while it waits for the disk."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
+def playing() -> Iterator[None]:
+    """For a player's short calls of `query`, whose writes a power cut may lose.
+
+    On SQLite, threads take turns at one connection that does not wait for the disk. With one each, every
+    write would empty the others' caches, and writers that met would sleep before they tried again.
+    """
+    own = connections[DEFAULT_DB_ALIAS]
+    if own.vendor != "sqlite" or own.in_atomic_block:
         yield
         return
-    connection.ensure_connection()
-    (level,) = connection.connection.execute("PRAGMA synchronous").fetchone()
-    connection.connection.execute("PRAGMA synchronous = NORMAL")
+    if not _PLAYERS_TURN.acquire(timeout=own.settings_dict["OPTIONS"]["timeout"]):
+        raise OperationalError("database is locked")
     try:
-        yield
+        _turn.cursor = _players_cursor()
+        with own.wrap_database_errors:
+            yield
     finally:
-        connection.connection.execute(f"PRAGMA synchronous = {level}")
+        _turn.cursor = None
+        _PLAYERS_TURN.release()
+
+
+@cache
+def _players_cursor() -> Any:
+    shared = connections.create_connection(DEFAULT_DB_ALIAS)
+    shared.ensure_connection()
+    return shared.create_cursor().execute("PRAGMA synchronous = NORMAL")
 
 
 def query(sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[tuple[Any, ...]]:
+    if _turn.cursor:
+        return _turn.cursor.execute(sql, parameters).fetchall()
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return list(cursor.fetchall()) if cursor.description else []

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
+from django.http import HttpResponse
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound, ValidationError
@@ -22,10 +23,10 @@ from questions.players import Player
 from questions.text import normalise
 from questions.validation import plain_number
 from versus.core.api.conventions import MayPlay, validated
+from versus.core.api.exact_json import ExactJSONRenderer
 from versus.core.models import ApiKey, Scope
 
 _NOT_IN_PLAY = "There is no active question with this id."
-_NO_STORE = {"Cache-Control": "no-store"}
 
 
 @extend_schema(tags=["questions"])
@@ -40,15 +41,15 @@ class Random(APIView):
             "OneOrMoreQuestions", [ServedQuestion, ServedQuestion(many=True)], None, many=False
         ),
     )
-    def get(self, request: Request) -> Response:
-        query = _query(shapes.RandomQuery, request) if request.query_params else {}
+    def get(self, request: Request) -> HttpResponse:
+        query = _query(shapes.RandomQuery, request) if request.META.get("QUERY_STRING") else {}
         player, token, count = _player(request, query), query.get("token", ""), query.get("count")
         if player.audience(token):
             throttles.limit_address(request, player)
         body = served(dealing.deal(count or 1, _wish(query), player=player, token=token))
         if not body and not count:
             raise NotFound("No active question matches that was not already served to this player or token.")
-        return Response(body if count else body[0], headers=_NO_STORE)
+        return _uncached(body if count else body[0])
 
 
 @extend_schema(tags=["questions"])
@@ -61,10 +62,10 @@ class Duel(APIView):
         parameters=[shapes.DuelQuery],
         responses=ServedQuestion(many=True),
     )
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> HttpResponse:
         query = _query(shapes.DuelQuery, request)
         throttles.limit_address(request, _player(request, query))
-        return Response(served(dealing.duel(query["token"], query["count"], _wish(query))), headers=_NO_STORE)
+        return _uncached(served(dealing.duel(query["token"], query["count"], _wish(query))))
 
 
 @extend_schema(tags=["questions"])
@@ -166,6 +167,13 @@ class Reporting(APIView):
         player = _admitted(request, complaint, "report", conf().report_rate)
         play.report(question, player, normalise(complaint["reason"]))
         return Response({"reported": True})
+
+
+def _uncached(body: Any) -> HttpResponse:
+    """Rendered at once: DRF's deferred response costs as much as a query."""
+    return HttpResponse(
+        ExactJSONRenderer().render(body), "application/json", headers={"Cache-Control": "no-store"}
+    )
 
 
 def _query(shape: type[serializers.Serializer], request: Request) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def limit(kind: str, caller: str, rate: str) -> None:
     most, period = rate.split("/")
     now = time.time()
     values = {"key": text_hash(f"{kind}:{caller}"), "now": now, "length": _SECONDS[period]}
-    with storage.unflushed():
+    with storage.playing():
         ((count, ends),) = storage.query(_COUNT, values)
         if count == 1:
             storage.query("DELETE FROM question_allowances WHERE ends < %s", [now - 3600])

@@ -7,7 +7,7 @@ from rest_framework.exceptions import Throttled
 from questions import dealing, moderation, play
 from questions.api import throttles
 from questions.ingest import ingest
-from questions.models import Question, Revision, Status
+from questions.models import Question, Revision, Served, Status
 from questions.players import Player
 from tests.questions.samples import crawl, fact, many, numeric, only, pair, statuses, store
 
@@ -141,6 +141,27 @@ def test_categories_take_turns():
     assert Counter(singly) == {"GEO": 9, "CINE": 6, "ARTE": 6}
     # Even chances give 100; by size it would be 23. Chance strays this far once in a billion runs.
     assert sum(dealing.deal(1)[0].category != "GEO" for _ in range(150)) > 60
+
+
+def test_turns_follow_a_history_that_another_process_changed():
+    activate([*many(40), *many(40, 40, category="CINE")])
+    ana = Player(7)
+
+    def next_three():
+        return [dealing.deal(1, player=ana)[0].category for _ in range(3)]
+
+    def serve_elsewhere(category, count):
+        unseen = Question.objects.filter(category=category).exclude(pk__in=Served.objects.values("question"))
+        Served.objects.bulk_create(Served(audience=ana.who, question=one) for one in unseen[:count])
+
+    next_three()
+    serve_elsewhere("GEO", 6)
+    assert next_three() == ["CINE"] * 3
+    serve_elsewhere("CINE", dealing.RECENT + 1)
+    assert next_three() == ["GEO"] * 3
+    Served.objects.all().delete()
+    serve_elsewhere("GEO", 3)
+    assert next_three() == ["CINE"] * 3
 
 
 def test_no_subject_comes_again_while_there_are_others():

@@ -4,9 +4,10 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
+from django.db import DatabaseError
 from django.utils import timezone
 
-from questions import dealing, moderation, sampling
+from questions import dealing, moderation, sampling, storage
 from questions.models import Decision, Question, Served, Status
 from questions.players import Player
 from tests.questions.samples import binary, many, numeric, only, statuses, store
@@ -103,6 +104,13 @@ def test_simultaneous_requests_do_not_repeat(together):
     assert len(dealt) == len(set(dealt)) == 20
 
 
+def test_a_draw_is_committed_and_a_failed_one_keeps_nobody_waiting(transactional_db, api):
+    store(*many(2), status="ACTIVE")
+    with pytest.raises(DatabaseError), storage.playing():
+        storage.query("SELECT * FROM no_such_table")
+    assert api("PLAYER").get(RANDOM).json()["id"] == str(Served.objects.get().question_id)
+
+
 def test_old_tokens_are_forgotten():
     store(*many(2), status="ACTIVE")
     dealing.deal(2, token="old")
@@ -121,8 +129,8 @@ def test_a_draw_is_even_wherever_the_ids_lie(monkeypatch, window):
     drawn = Counter()
     for point in 0, 2**127 + 3, 2**128 - 1:
         for steps in range(window):
-            monkeypatch.setattr(sampling.secrets, "token_hex", lambda _, point=point: f"{point:032x}")
-            monkeypatch.setattr(sampling.secrets, "randbelow", lambda _, steps=steps: steps)
+            monkeypatch.setattr(sampling.random, "randbytes", lambda _, point=point: point.to_bytes(16))
+            monkeypatch.setattr(sampling.random, "randrange", lambda _, steps=steps: steps)
             drawn[sampling.draw().text] += 1
     assert list(drawn.values()) == [3 * window // 8] * 8
 

@@ -22,7 +22,7 @@ class KeyAuthentication(BaseAuthentication):
         return 'Bearer realm="api"'
 
     def _given(self, request: Request) -> str | None:
-        kind, _, value = request.headers.get("Authorization", "").partition(" ")
+        kind, _, value = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         return value.strip() if kind.lower() == "bearer" and value.strip().startswith(KEY_PREFIX) else None
 
 

@@ -1,11 +1,10 @@
 """JSON Web Tokens that end with a logout, a new password or a deactivated user."""
 
-import copy
 import functools
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from rest_framework.exceptions import AuthenticationFailed
@@ -17,20 +16,20 @@ from rest_framework_simplejwt.tokens import RefreshToken, Token
 from versus.core.models import User
 
 _STAMP_CLAIM = "stamp"
-_FIELDS = User._meta.concrete_fields
-_ROW = f"SELECT {', '.join(str(field.column) for field in _FIELDS)} FROM users WHERE id = %s"
+# In the model's order. Django reads a user's other fields if a route asks for them.
+_FIELDS = ("password", "username", "is_active", "id", "role", "token_generation")
+_ROW = "SELECT password, username, role, token_generation FROM users WHERE id = %s AND is_active"
 
 
-def _stamp(user: User) -> str:
-    return salted_hmac("token", f"{user.token_generation}:{user.password}", algorithm="sha256").hexdigest()[
-        :32
-    ]
+@functools.lru_cache(maxsize=4096)
+def _stamp(generation: int, password: str) -> str:
+    return salted_hmac("token", f"{generation}:{password}", algorithm="sha256").hexdigest()[:32]
 
 
 def issue(user: User) -> RefreshToken:
     """A refresh token; its `access_token` goes with it."""
     token = RefreshToken.for_user(user)
-    token[_STAMP_CLAIM] = _stamp(user)
+    token[_STAMP_CLAIM] = _stamp(user.token_generation, user.password)
     return token
 
 
@@ -47,16 +46,6 @@ def _verified(raw_token: bytes) -> Token:
     return JWTAuthentication().get_validated_token(raw_token)
 
 
-@functools.lru_cache(maxsize=4096)
-def _from_row(row: tuple[Any, ...]) -> tuple[User, str]:
-    """The user and its stamp, which cost more than the query. Any change to the user makes another row."""
-    compiler = User.objects.all().query.get_compiler(connection=connection)
-    converters = compiler.get_converters([field.cached_col for field in _FIELDS])
-    (values,) = compiler.apply_converters([row], converters)
-    user = User.from_db(connection.alias, [field.attname for field in _FIELDS], values)
-    return user, _stamp(user)
-
-
 class BearerAuthentication(JWTAuthentication):
     def get_validated_token(self, raw_token: bytes) -> Token:
         token = _verified(raw_token)
@@ -67,13 +56,13 @@ class BearerAuthentication(JWTAuthentication):
         return token
 
     def get_user(self, validated_token: Token) -> Any:
-        # Read each time, so that a revocation holds at once.
-        with connection.cursor() as cursor:
-            cursor.execute(_ROW, [UUID(validated_token[api_settings.USER_ID_CLAIM]).hex])
+        pk = UUID(validated_token[api_settings.USER_ID_CLAIM])
+        with connection.cursor() as cursor:  # Read each time, so that a revocation holds at once.
+            cursor.execute(_ROW, [pk.hex])
             row = cursor.fetchone()
-        user, stamp = _from_row(row) if row else (None, "")
-        if user is None or not user.is_active:
+        if not row:
             raise AuthenticationFailed("The user is gone, or was deactivated.")
-        if not constant_time_compare(validated_token.get(_STAMP_CLAIM, ""), stamp):
+        password, name, role, generation = row
+        if not constant_time_compare(validated_token.get(_STAMP_CLAIM, ""), _stamp(generation, password)):
             raise AuthenticationFailed("The token was revoked; log in again.")
-        return copy.copy(user)
+        return User.from_db(DEFAULT_DB_ALIAS, _FIELDS, (password, name, True, pk, role, generation))
