@@ -29,7 +29,6 @@ BENCHMARKS = (
     "system",
     "rendering",
     "first_reading",
-    "reading",
     "scaling",
     "recall",
     "files",

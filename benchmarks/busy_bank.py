@@ -1,15 +1,18 @@
-"""A player's slowest request while `versus questions import` stores a large file, on SQLite."""
+"""The players' slowest request while `versus questions import` stores a large file, on SQLite."""
 
 import json
 import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from benchmarks.ingest import sample_item
 from benchmarks.report import Ratio, scratch_database, seconds
+
+_PLAYERS = 4
 
 
 def measure(scale: float) -> list[Ratio]:
@@ -27,20 +30,29 @@ def measure(scale: float) -> list[Ratio]:
         ingest(sample_item(number) for number in range(size, size + 10_000, 2))
         Question.objects.update(status=Status.ACTIVE)
         os.environ["VERSUS_ANSWER_RATE"] = "100000/minute"
-        token = tokens.issue(User.objects.create_user("ana", role="PLAYER")).access_token
-        client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {token}"})
+        issued = [tokens.issue(User.objects.create_user(f"player{number}")) for number in range(_PLAYERS)]
+        clients = [
+            Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {token.access_token}"})
+            for token in issued
+        ]
         file = Path(os.environ["VERSUS_HOME"], "questions.jsonl")
         file.write_text("".join(json.dumps(sample_item(number)) + "\n" for number in range(size)))
 
-        idle = [taken for _ in range(20) for taken in _play(client)][2:]  # The first two load the routes.
-        busy: list[float] = []
+        idle = [taken for _ in range(20) for taken in _play(clients[0])][2:]  # The first two load the routes.
         command = [sys.executable, "-m", "versus", "questions", "import", str(file)]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as importing:
-            while importing.poll() is None:
-                busy += _play(client)
-                time.sleep(0.05)
+
+            def keep_playing(client: Any) -> list[float]:
+                times: list[float] = []
+                while importing.poll() is None:
+                    times += _play(client)
+                    time.sleep(0.05 * _PLAYERS)
+                return times
+
+            with ThreadPoolExecutor(_PLAYERS) as players:
+                busy = [taken for times in players.map(keep_playing, clients) for taken in times]
         assert Question.objects.count() == size + 5000
-    note = f"of {len(busy)} draws and answers; with no import, the slowest took {max(idle):.2f} s"
+    note = f"of {len(busy)} draws and answers by {_PLAYERS} players; with no import: {max(idle):.2f} s"
     return [
         Ratio(
             f"A player's slowest request during an import of {size:,}", max(busy), "s", at_most=1, note=note

@@ -3,32 +3,19 @@
 Each side runs in a process of its own on the same set-aside pages, and has read one page before it is timed.
 """
 
-import json
-import os
 import statistics
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks import cases
 from benchmarks.cases import Case
+from benchmarks.reading_costs import costs
 from benchmarks.report import RELEASE, ROOT, Ratio, release
 from extraction.llm.download import obtain
 
 _PAGES = 20
-_CHILD = """
-import json, resource, sys, time
-from extraction import ModelSettings, Page, extract
-
-model = ModelSettings(sys.argv[1])
-extract(Page("<p>Rate: 1.25</p><p>Rate: 1.50</p>"), "Get the rate.", model=model)
-for html, prompt, schema in json.load(sys.stdin):
-    start = time.process_time()
-    extract(Page(html), prompt, schema=schema, model=model)
-    seconds, usage = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF)
-    print(json.dumps([seconds, usage.ru_maxrss / 1024]))
-"""
+_UNSURE = ("<p>Rate: 1.25</p><p>Rate: 1.50</p>", "Get the rate.", None)
+"""It is read first, so that the language model is loaded."""
 
 
 def measure(scale: float) -> list[Ratio]:
@@ -48,12 +35,7 @@ def measure(scale: float) -> list[Ratio]:
 
 
 def _cost(checkout: Path, model: str, sample: Sequence[Case]) -> tuple[float, float]:
-    lines = subprocess.check_output(
-        [sys.executable, "-c", _CHILD, model],
-        input=json.dumps([(case.page.html, case.prompt, case.schema) for case in sample]),
-        cwd=checkout,
-        env=os.environ | {"PYTHONPATH": str(checkout)},
-        text=True,
+    every = costs(
+        checkout, model, [_UNSURE, *((case.page.html, case.prompt, case.schema) for case in sample)]
     )
-    seconds, megabytes = zip(*map(json.loads, lines.splitlines()), strict=True)
-    return statistics.median(seconds), max(megabytes)
+    return statistics.median(cost.seconds for cost in every[1:]), max(cost.megabytes for cost in every)

@@ -4,53 +4,16 @@ Each figure is of a whole `extract` with no language model, in a process that ha
 The last release reads the long table too. Linux only.
 """
 
-import json
-import os
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
 
+from benchmarks.reading_costs import Cost, Request, costs
 from benchmarks.report import RELEASE, ROOT, Ratio, release
 
 TABLE_ROWS = 30_000
-_CHILD = """
-import gc, json, re, sys, time
-from pathlib import Path
-from extraction import ModelSettings, Page, extract
-
-try:
-    from extraction.model import Reply
-except ImportError:
-    model = ModelSettings("none")
-else:
-    class model:  # The release cannot do without one, so it gets one that says nothing at no cost.
-        name, fell_back, billions = "none", False, None
-        ask = lambda instructions, context, questions: [Reply("") for _ in questions]
-
-def megabytes(name):
-    return int(re.search(name + r":\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-for html, prompt, schema in json.load(sys.stdin):
-    gc.collect()
-    Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
-    held, start = megabytes("VmRSS"), time.process_time()
-    result = extract(Page(html), prompt, schema=schema, model=model)
-    seconds, most = time.process_time() - start, megabytes("VmHWM")
-    assert result.data, result.reason
-    print(json.dumps([seconds, most - held, most, str(result.data)]))
-"""
 
 #: The page's body, and the words that ask for each number.
 Work = tuple[str, list[str]]
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes_more: float
-    megabytes: float
-    data: str
 
 
 def _name(number: int) -> str:
@@ -96,7 +59,7 @@ DIRECTIONS: dict[str, tuple[Callable[[int], Work], int]] = {
 }
 
 
-def _request(work: Work) -> tuple[str, str, dict[str, Any]]:
+def _request(work: Work) -> Request:
     body, asked = work
     fields = {f"value{at}": {"type": "number", "description": words} for at, words in enumerate(asked)}
     html = f'<html lang="en"><body><h1>Rates</h1>{body}</body></html>'
@@ -104,36 +67,29 @@ def _request(work: Work) -> tuple[str, str, dict[str, Any]]:
 
 
 def _costs(checkout: Path, *works: Work) -> list[Cost]:
-    done = subprocess.run(
-        [sys.executable, "-c", _CHILD],
-        input=json.dumps([_request(work) for work in (_of_table(10), *works)]),
-        cwd=checkout,
-        env={**os.environ, "PYTHONPATH": str(checkout)},
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-    )
-    return [Cost(*json.loads(line)) for line in done.stdout.splitlines()[1:]]
+    _, *measured = costs(checkout, "none", [_request(work) for work in (_of_table(10), *works)])
+    if not all(cost.data for cost in measured):
+        raise RuntimeError("A reading gave no value.")
+    return measured
 
 
 def measure(scale: float) -> list[Ratio]:
     """`scale` is of the long table. It goes first, while the process has no freed memory to use again."""
     rows = round(TABLE_ROWS * scale)
     pairs = [make(times * size) for make, size in DIRECTIONS.values() for times in (1, 10)]
-    ours, *costs = _costs(ROOT, _of_table(rows), *pairs)
+    ours, *scaled = _costs(ROOT, _of_table(rows), *pairs)
     with release() as old:
         (before,) = _costs(old, _of_table(rows))
     work = f"A value from a table of {rows:,} rows"
-    memory = (
-        f"In all {ours.megabytes:.0f} MB. {RELEASE}: {before.megabytes_more:.0f} of {before.megabytes:.0f}."
-    )
+    memory = f"{RELEASE}: {before.megabytes_more:.0f} MB."
     return [
         *(
             Ratio(f"Ten times the input: {name}", large.seconds, "CPU s", "Once", small.seconds, at_most=12)
-            for name, small, large in zip(DIRECTIONS, costs[::2], costs[1::2], strict=True)
+            for name, small, large in zip(DIRECTIONS, scaled[::2], scaled[1::2], strict=True)
         ),
         Ratio(
             work, ours.seconds, "CPU s", RELEASE, before.seconds, at_most=0.2, note=f"It read {ours.data}."
         ),
         Ratio(f"{work}: the memory that it adds", ours.megabytes_more, "MB", at_most=300, note=memory),
+        Ratio(f"{work}: the process's peak", ours.megabytes, "MB", RELEASE, before.megabytes),
     ]
