@@ -267,7 +267,7 @@ def _dating(
 ) -> Dating:
     step = known.in_force if known else None
     if choice is None:
-        dating = date_reading(decisions, step, survey, search=True)
+        dating = date_reading(decisions, result.prompt, step, survey, search=True)
         day = dating.decision.choice
         assert not isinstance(day, ChosenList)
         return taught_date(day, decisions, step, survey, "confirmed") if dating.decision.doubt else dating

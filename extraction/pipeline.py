@@ -16,7 +16,7 @@ from extraction.markup.page_text import PageText
 from extraction.page import LimitError, Page
 from extraction.recipes.dating import date_reading
 from extraction.recipes.format import Recipe, RecipeMismatch
-from extraction.recipes.learning import Lesson, learn
+from extraction.recipes.learning import Lesson, learn, watched
 from extraction.recipes.relearn import reconcile
 from extraction.recipes.replay import Replay, places_of, replay, unchanged
 from extraction.recipes.storage import answers, load
@@ -227,7 +227,7 @@ def _conclude(
             doubt = "; ".join(filter(None, [flaw.reason, decision.doubt]))
             decisions[field] = replace(decision, doubt=doubt, confidence=min(decision.confidence, 0.5))
     learns = not is_replay or is_lent or (known is not None and not known.subjects)
-    dating = date_reading(decisions, known.in_force if known else None, survey, search=learns)
+    dating = date_reading(decisions, task.prompt, known.in_force if known else None, survey, search=learns)
     reasons = [
         replayed.subject if replayed else "",
         _other_keys(task),
@@ -236,7 +236,10 @@ def _conclude(
     ]
     reason, recipe = "; ".join(filter(None, reasons)), None
     if not reason:
-        recipe = _learned(task, decisions, flaws, replayed, survey) if learns or known is None else known
+        if learns or replayed is None:
+            recipe = _learned(task, decisions, flaws, replayed, survey)
+        else:
+            recipe = watched(replayed, survey)
         recipe = replace(recipe, in_force=dating.step) if learns or survey.is_same_page else recipe
     return result_of(decisions, dating.decision, survey.document, task.prompt, recipe, reason, task.own)
 

@@ -3,8 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cache
-from itertools import pairwise
 
 from extraction.checks.measures import OWN_SIGN, code_of, measures_in
 from extraction.recipes.format import Identity
@@ -16,7 +14,6 @@ from extraction.recipes.notes import (
 )
 from extraction.recipes.particulars import change_of_particulars, varying_particulars
 from extraction.recipes.survey import Survey
-from extraction.text.recipe_words import words
 
 NAMES = ("row", "column", "label")
 _SAID = {
@@ -25,6 +22,7 @@ _SAID = {
     "label": "the label",
     "text": "its text",
     "sort": "it",
+    "mark": "the mark after it",
     "sign": "its currency or percent sign",
     "units": "its unit",
     "measure": "its unit",
@@ -41,8 +39,6 @@ _SAID = {
     "offer": "the offer that the page declares it for",
     "cells": "its row, against the table's header,",
 }
-# The `+1.80 (+1.2%)` after a quote comes and goes.
-_WITH_ITS_CHANGE = re.compile(r"\[([^\]]*)\](?: [+−-]#%?(?: ?\([+−-]?#%\))?| ?\([+−-]#%\))$")
 _OF_THIS_PAGE = ("noted", "stated", "language")
 
 
@@ -88,7 +84,7 @@ def _counts(name: str, then: Identity, now: Identity, survey: Survey) -> bool:
         return True
     # On a sibling, prose differs by intent. What is said of a price or a rate still counts.
     is_priced = re.search(r"[%$€£¥]|\b[A-Z]{3}\b", then.aspects.get("units", ""))
-    if name in ("offer", "day") or (name == "sort" and any(map(then.aspects.get, NAMES))):
+    if name in ("offer", "day", "mark") or (name == "sort" and any(map(then.aspects.get, NAMES))):
         return False
     if name in _OF_THIS_PAGE:
         return bool(then.aspects[name] and now.aspects[name] and (is_priced or then.aspects.get("column")))
@@ -126,21 +122,11 @@ def _is_replaced(name: str, then: Identity, now: Identity) -> bool:
 def _unsigned(identity: Identity, name: str) -> list[str]:
     """A `%` or a `€` may move between a header and its cells, since the units are compared apart."""
     units = identity.aspects.get("units", "").split(", ")
-    tokens = key(_WITH_ITS_CHANGE.sub(r"\1", identity.aspects[name])).split()
+    tokens = key(identity.aspects[name]).split()
     # `EUR` for `€` is a way of writing. `USD` for `$` may be the end of the pesos.
     signs = (token for token in tokens if not token.isalnum() or token.upper() in OWN_SIGN)
     moving = {sign for sign in signs if code_of(sign) in units}
-    kept = [token for token in tokens if token not in moving]
-    # "Rose to" and "fell to" lead to the same figure. "Rose by" and "fell by" do not.
-    return [
-        "moved" if token in _keys("moved") and following in _keys("level") else token
-        for token, following in pairwise([*kept, ""])
-    ]
-
-
-@cache
-def _keys(name: str) -> frozenset[str]:
-    return frozenset(map(key, words(name)))
+    return [token for token in tokens if token not in moving]
 
 
 def _another_table(then: Identity, now: Identity) -> str:

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from extraction.candidates.candidate import Candidate
+from extraction.checks import Request
 from extraction.chosen import Chosen, ChosenList, ChosenValue, FieldDecision
+from extraction.recipes import rows
 from extraction.recipes.format import FieldRecipe, Layout
 from extraction.recipes.in_force import CLEARED, UNITS, dates_in, find_date, learn_date, replay_date
 from extraction.recipes.learning import with_layout
@@ -21,12 +23,22 @@ class Dating:
 
 
 def date_reading(
-    decisions: Mapping[Field, FieldDecision], known: FieldRecipe | None, survey: Survey, *, search: bool
+    decisions: Mapping[Field, FieldDecision],
+    prompt: str,
+    known: FieldRecipe | None,
+    survey: Survey,
+    *,
+    search: bool,
 ) -> Dating:
     """Without `search`, a recipe that has no date stays without."""
     figures = _figures(decisions)
+
+    def sought() -> ChosenValue | None:
+        is_latest = _is_latest(decisions, survey) and _follows_the_series(decisions, prompt, survey)
+        return find_date(figures, is_latest, survey)
+
     if known is None:
-        found = find_date(figures, _is_latest(decisions, survey), survey) if search else None
+        found = sought() if search else None
         return (
             taught_date(found, decisions, None, survey, "")
             if found
@@ -35,7 +47,7 @@ def date_reading(
     outcome = replay_date(known, survey)
     if not outcome.change:
         return _dating(outcome.choice, "", known, figures, survey)
-    if found := None if known.taught else find_date(figures, _is_latest(decisions, survey), survey):
+    if found := None if known.taught else sought():
         return taught_date(found, decisions, known, survey, "")
     if not survey.is_same_page and outcome.choice is None:
         return _dating(None, "", None, figures, survey)
@@ -73,6 +85,16 @@ def _is_latest(decisions: Mapping[Field, FieldDecision], survey: Survey) -> bool
         return False
     records = [survey.listed_in(figure) for figure in _figures(decisions)]
     return all(r and {"latest", "timeline"} <= survey.row_order.of_record(r) for r in records)
+
+
+def _follows_the_series(decisions: Mapping[Field, FieldDecision], prompt: str, survey: Survey) -> bool:
+    """A row that was asked for by its name or its date is the newest only by chance, and only today."""
+    chosen = {field: decision.choice.candidate for field, decision in decisions.items() if decision.choice}
+    return all(
+        rows.choose_row(own, Request(field, prompt), [c for c in chosen.values() if c is not own], survey)[1]
+        for field, own in chosen.items()
+        if own.number and own.line
+    )
 
 
 def _dating(

@@ -106,6 +106,27 @@ class Identity:
 
 
 @dataclass(frozen=True)
+class Neighbour:
+    """A figure or a date beside a number."""
+
+    quote: str
+    """Empty once it has been seen to change."""
+    outlasted: int = 0
+    """On how many days the value has moved without it."""
+    looks_set: bool = False
+
+
+@dataclass(frozen=True)
+class Watch:
+    """A number and its neighbours at the last accepted reading. Unlike an identity, replays keep it up."""
+
+    value: str = ""
+    moved_on: str = ""
+    """The day of the visit at which it took that value."""
+    figures: dict[str, Neighbour] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Layout:
     """One accepted way in which the page shows a field. With no locator, it was absent."""
 
@@ -132,6 +153,9 @@ class Layout:
     """For each column of a list, digests of its first cells."""
     dismissed: list[str] = field(default_factory=list)
     """For an absent field, digests of the places that were there and were not it."""
+    box: list[Note] = field(default_factory=list)
+    """For a price, the other lines of its box, buttons and links included."""
+    watch: Watch = field(default_factory=Watch)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from extraction.recipes.wording import (
     currency_of,
     home_of,
     label_text,
+    mark_of,
     notation_of,
     overhang,
     own_text,
@@ -65,6 +66,7 @@ def identity_of(
         aspects["language"] = survey.language
     if candidate.kind is Kind.TEXT and candidate.line and not locator.traits.get("heading"):
         aspects["sort"] = sort_of(candidate.quote)
+        aspects["mark"] = mark_of(candidate.quote)
     if candidate.form is Form.STATEMENT:
         aspects["statement"] = masked(candidate.quote)
     rivals = [

@@ -13,7 +13,8 @@ from extraction.recipes.absence import learn_absence
 from extraction.recipes.comparison import merged
 from extraction.recipes.format import FORMAT_VERSION, FieldRecipe, Layout, Recipe
 from extraction.recipes.lists import learn_list, replay_list
-from extraction.recipes.replay import places_of
+from extraction.recipes.neighbours import carried, watch
+from extraction.recipes.replay import Replay, places_of
 from extraction.recipes.storage import answers, task_of
 from extraction.recipes.subject import subject_of, with_subject
 from extraction.recipes.survey import Survey
@@ -56,6 +57,20 @@ def learn(
     schema = schema_of(_settled(item, lesson.decision) for item, lesson in lessons.items())
     subjects = with_subject(known.subjects if known and not borrowed else [], subject_of(survey))
     return Recipe(FORMAT_VERSION, task_of(prompt), schema, steps, subjects)
+
+
+def watched(replayed: Replay, survey: Survey) -> Recipe:
+    """The recipe, knowing what the figures beside its values did in a replay that was accepted."""
+    steps, outcomes = dict(replayed.recipe.steps), replayed.outcomes
+    for item, outcome in outcomes.items():
+        layout, choice = outcome.layout, outcome.choice
+        if item.columns or not (layout and layout.locator and choice and survey.is_same_page):
+            continue
+        others = places_of(other.choice for other in outcomes.values() if other is not outcome)
+        now = carried(layout.watch, watch(choice.candidate, layout.locator, others, survey))
+        layouts = [replace(one, watch=now) if one is layout else one for one in steps[item.name].layouts]
+        steps[item.name] = replace(steps[item.name], layouts=layouts)
+    return replace(replayed.recipe, steps=steps)
 
 
 def _settled(item: Field, decision: FieldDecision) -> Field:
@@ -128,6 +143,7 @@ def with_layout(
         identity = merged(twin.identity, new.identity) if survey.is_same_page else new.identity
         if all(identity.notation.get(name, role) == role for name, role in twin.identity.notation.items()):
             identity = replace(identity, notation=twin.identity.notation | identity.notation)
+        new = replace(new, watch=carried(twin.watch, new.watch)) if survey.is_same_page else new
         echoes = twin.echoes if keep_echoes else new.echoes
         new = replace(new, identity=identity, accepted=sorted({*twin.accepted, *new.accepted}), echoes=echoes)
     is_date = new.identity.partial

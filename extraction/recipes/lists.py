@@ -25,7 +25,7 @@ from extraction.recipes.notes import note_digest, note_of, surroundings
 from extraction.recipes.outcome import Outcome
 from extraction.recipes.particulars import closing_remarks
 from extraction.recipes.survey import Survey
-from extraction.recipes.wording import change_of_notation, notation_of, overhang, own_text, settled
+from extraction.recipes.wording import change_of_notation, mark_of, notation_of, overhang, own_text, settled
 from extraction.schema import Field, Kind, Unit
 from extraction.tables.records import RANK, RecordGroup
 from extraction.text.strings import plain_words
@@ -33,6 +33,7 @@ from extraction.text.strings import plain_words
 _TRAITS = ("setting", "title", "titles", "classes", "tags")
 _RAGGED = "a row with more or fewer cells than the header"
 _SKIPS = "a gap in its numbering"
+_MARKED = "a mark after a name"
 _SAMPLES = 8
 _SURVEYED = 300
 """How many of a column's cells are looked at for its wording."""
@@ -175,6 +176,8 @@ def _oddities(whole: ChosenList, selection: Selection, survey: Survey) -> Iterat
     for column, slot in zip(_columns(choice), whole.slots, strict=True):
         if 2 * len(column) < len(choice.rows) and slot and "~" not in slot:
             yield "a column that is mostly empty"
+        if any(cell.kind is Kind.TEXT and mark_of(cell.quote) for cell in column[:_SURVEYED]):
+            yield _MARKED
         # An empty cell is a null, but a card may have its name in other markup.
         if column and len(column) < len(choice.rows) and column[0].kind is Kind.TEXT and not column[0].cell:
             yield "cards that lack a text"
@@ -282,7 +285,8 @@ def _change(whole: ChosenList, field: Field, selection: Selection, layout: Layou
             return f"{change}, for {name}"
     new = set(now.aspects["oddities"].split(", ")) - set(then.aspects.get("oddities", "").split(", ")) - {""}
     if then.partial:
-        new -= {"cards that lack a text", _RAGGED, _SKIPS}  # Format 1 did not look for these.
+        new -= {"cards that lack a text", _RAGGED, _SKIPS, _MARKED}  # Format 1 did not look for these.
+    new -= set() if survey.is_same_page else {_MARKED}
     if new:
         return f"the list now has {min(new)}"
     if not selection.count and len(whole.rows) < layout.size and (more := _new_control(whole, then, survey)):

@@ -66,9 +66,8 @@ def surroundings(candidate: Candidate, survey: Survey, *, with_row: bool = True)
     notes += [note_of(line) for line in near if _is_note(line, candidate, survey)]
     notes += _row_notes(candidate, record, survey) if record and with_row else []
     notes += _picture_notes(candidate, survey) if with_row else []
-    headers = [_ROW + cell.header for cell in record.cells] if record else []
     fellows = record.group.records[:_ROWS] if record else []
-    headers += [name_in_list(page_text.line_at(fellow.span[0])) for fellow in fellows if fellow is not record]
+    names = [name_in_list(page_text.line_at(fellow.span[0])) for fellow in fellows if fellow is not record]
     lines = [masked_note(line.text[:_LONGEST]) for line in (*before, *after, *inside)]
     # A table's title may be made of two lines, and an advert may come between them and it.
     over = [line for line in before[:8] if not survey.is_advert(line)]
@@ -76,7 +75,7 @@ def surroundings(candidate: Candidate, survey: Survey, *, with_row: bool = True)
     lines += [
         masked(text) for text in (*(line.text[:_LONGEST] for line in over), *survey.eclipsed(candidate))
     ]
-    seen = {note_digest(text) for text in (*lines, *headers, *(note.text for note in notes))}
+    seen = {note_digest(text) for text in (*lines, *names, *(note.text for note in notes))}
     return Surroundings(
         list({key(note.text): note for note in reversed(notes)}.values())[::-1], sorted(seen), near
     )
@@ -221,8 +220,6 @@ def changed_notes(then: Identity, now: Identity) -> tuple[list[Note], list[Note]
     free, new = list(then.varying), []
     for note in now.notes:
         is_new = note_digest(note.text) not in then.seen
-        if note.markup.startswith(_ROW):
-            is_new = is_new and note_digest(note.markup) in then.seen
         # A heading that stood near the value and now stands over it says something new about it.
         if note.is_title and key(note.text) not in titles and note_digest(note.text) in then.seen:
             kept = {key(other.text) for other in now.notes if other.is_title}

@@ -13,7 +13,7 @@ from extraction.recipes.lists import judge_list
 from extraction.recipes.masking import YEAR, stems
 from extraction.recipes.outcome import Outcome
 from extraction.recipes.replay import Replay
-from extraction.recipes.survey import Survey
+from extraction.recipes.survey import Survey, paths
 from extraction.recipes.values import judge
 from extraction.recipes.wording import has_true_label, label_of
 from extraction.schema import Field, Kind
@@ -102,7 +102,8 @@ def _judged(fresh: FieldDecision, field: Field, step: FieldRecipe, layout: Layou
     is_alike = (candidate.is_old, bool(candidate.key)) == (old.old, bool(old.key)) or not survey.is_same_page
     # With no names to compare, the reader's word is all there is.
     is_believed = not fresh.doubt and (old.is_named or step.taught != "corrected" or not survey.is_same_page)
-    if layout.identity.partial or old.twins or not (is_placed and is_alike and is_believed):
+    has_twins = old.twins and (survey.is_same_page or not old.key)
+    if layout.identity.partial or has_twins or not (is_placed and is_alike and is_believed):
         return unsure
     names = rows.row_names(candidate) if survey.listed_in(candidate) and not old.standing else []
     own = replace(
@@ -113,7 +114,10 @@ def _judged(fresh: FieldDecision, field: Field, step: FieldRecipe, layout: Layou
     )
     then = layout.identity.aspects
     fewer = stems(own.label) <= stems(old.label) or not old.label or candidate.kind is not Kind.NUMBER
-    if fewer and not (survey.is_same_page or old.row or old.column):
+    # A reader that needed no help on the first page has found the same markup by itself.
+    is_twice_read = not step.taught and old.traits.get("classes") == paths(candidate.element)[1]
+    has_only_a_label = not old.column and old.row in ([], [old.label])
+    if (fewer or is_twice_read) and has_only_a_label and not survey.is_same_page:
         # A sibling may word a label otherwise. Its reader is sure, and the units must still agree.
         then = {name: text for name, text in then.items() if name not in (*NAMES, "text")}
     like = replace(layout, locator=own, identity=replace(layout.identity, aspects=then))

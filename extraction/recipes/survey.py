@@ -119,6 +119,9 @@ class Survey:
     def _by_text(self) -> dict[str, Line]:
         return {line.text: line for line in self.page_text.lines}
 
+    def line_of(self, title: str) -> Line | None:
+        return self._by_text.get(title)
+
     def _can_title(self, text: str) -> bool:
         """An advert or a link that happens to stand over a table does not name it."""
         line = self._by_text.get(text)

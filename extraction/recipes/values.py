@@ -1,26 +1,31 @@
 """Learn where a single value stands and what stands round it, and read it again."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from extraction.candidates.candidate import Candidate
+from extraction.candidates.candidate import Candidate, Form
 from extraction.candidates.coerce import candidates_for, coerce, same
 from extraction.checks import Request
 from extraction.checks.values import ambiguity_code, nines
 from extraction.chosen import ChosenValue
 from extraction.recipes import locators, spans
-from extraction.recipes.arrivals import arrival, buttons_of
 from extraction.recipes.comparison import NAMES, difference
 from extraction.recipes.format import Identity, Layout, Locator
 from extraction.recipes.identity import identity_of, without_values
 from extraction.recipes.masking import fits, stems, telling_stems, without_multipliers
+from extraction.recipes.neighbours import box_of, change_of_neighbours, watch
 from extraction.recipes.notes import was_there
 from extraction.recipes.outcome import Outcome
 from extraction.recipes.survey import Survey
 from extraction.recipes.wording import change_of_notation, settled
 from extraction.schema import Field, Kind, Unit
+from extraction.text.recipe_words import has
 from extraction.text.strings import split_identifier
+
+_QUOTES = re.compile("[\"'“”‘’]")
+_ANOTHER_PIECE = re.compile(r" [-–—|·] ")
 
 
 def learn_value(
@@ -39,14 +44,24 @@ def learn_value(
     marks = {"shown": "yes"} if candidate.key and _is_shown(choice.value, field, unit, survey) else {}
     marks |= {"line": locators.line_digest(candidate.line.text)} if candidate.line else {}
     marks |= {"plus": "yes"} if _has_a_plus(candidate) else {}
-    marks |= {"button": buttons[0]} if (buttons := buttons_of(candidate, survey)) else {}
+    marks |= {"aloof": "yes"} if _says_nothing_of_it(candidate, request) else {}
     return Layout(
         locator,
         without_values(replace(identity, aspects=identity.aspects | marks), others, survey),
         _declared_keys(choice, request, unit, survey) if candidate.line else [],
         overruled=candidate.other_reading is not None and candidate.value == candidate.other_reading,
         size=float(abs(candidate.value)) if isinstance(candidate.value, Decimal) else 0,
+        box=box_of(candidate, survey),
+        watch=watch(candidate, locator, others, survey),
     )
+
+
+def _says_nothing_of_it(candidate: Candidate, request: Request) -> bool:
+    """Any short line reads as true, and one of the template's own is there on every sibling."""
+    if candidate.form is not Form.STATEMENT or candidate.value is not True:
+        return False
+    said = f"{candidate.quote} {candidate.hints}"
+    return telling_stems(request.text).isdisjoint(stems(said)) and not has(said, "availability", "buy")
 
 
 def _has_a_plus(candidate: Candidate) -> bool:
@@ -129,6 +144,9 @@ def judge(
         return Outcome(None, f"{place.quote!r} is not of its type, or not within its limits", layout)
     now = identity_of(place, layout.locator, found, survey)
     then = _in_its_next_magnitude(then, now, candidate, layout)
+    if layout.locator.traits.get("heading") and not survey.is_same_page:
+        # The rest of a main heading is the sibling's own subject.
+        now = replace(now, aspects={name: text for name, text in now.aspects.items() if name != "text"})
     change = (
         difference(then, now, survey)
         or change_of_notation(candidate, then.notation)
@@ -170,7 +188,7 @@ def _not_the_value(
         return f"{candidate.quote!r} may be a placeholder for a missing value"
     if aspects.get("plus") and number and number.value > 0 and not _has_a_plus(candidate):
         return f"it was written with its sign, and {candidate.quote!r} has none"
-    if not layout.identity.partial and (change := arrival(candidate, layout, survey)):
+    if not layout.identity.partial and (change := change_of_neighbours(candidate, layout, survey)):
         return change
     if aspects.get("shown") and not _is_shown(value, field, unit, survey):
         return f"the page declares {candidate.quote!r}, and no longer shows it"
@@ -207,7 +225,10 @@ def _on_a_sibling(outcome: Outcome, field: Field, unit: Unit, layout: Layout, su
     if choice and declared:
         if any(same(choice.value, other.value) for other in declared):
             return outcome if is_money else replace(outcome, change="")
-        is_longer = str(choice.value).casefold().startswith(str(declared[0].value).casefold())
+        shown, said = (str(found.value).casefold() for found in (choice, declared[0]))
+        is_longer = shown.startswith(said)
+        if is_longer and not outcome.change and _ANOTHER_PIECE.match(shown, len(said)):
+            return replace(outcome, choice=declared[0])  # The two agree, up to where the line goes on.
         if outcome.change or locator.is_named or (locator.traits.get("heading") and not is_longer):
             return outcome
         return replace(
@@ -215,14 +236,24 @@ def _on_a_sibling(outcome: Outcome, field: Field, unit: Unit, layout: Layout, su
             change=f"the page shows {choice.candidate.quote!r} and declares {declared[0].candidate.quote!r}",
         )
     if declared and (not is_money or _may_stand_in(declared[0], field, unit, layout, survey)):
-        return Outcome(declared[0], "", layout)
-    if (
-        choice
-        and not (outcome.change or layout.identity.partial)
-        and not _is_firm(locator, choice.candidate, survey)
-    ):
+        return Outcome(_as_shown(declared[0], field, unit, survey), "", layout)
+    is_firm = (
+        choice and _is_firm(locator, choice.candidate, survey) and "aloof" not in layout.identity.aspects
+    )
+    if choice and not (outcome.change or layout.identity.partial or is_firm):
         return replace(outcome, change="nothing on this page says that its place holds the same thing")
     return outcome
+
+
+def _as_shown(declared: ChosenValue, field: Field, unit: Unit, survey: Survey) -> ChosenValue:
+    """Sites change quotation marks to fit a text in an attribute, so it is taken as a visitor sees it."""
+    if declared.candidate.kind is not Kind.TEXT:
+        return declared
+    letters = _QUOTES.sub("", declared.candidate.quote)
+    texts = candidates_for(survey.document, field, unit, False)
+    shown = (c for c in texts if c.line and c.quote != declared.candidate.quote)
+    twin = next((c for c in shown if letters == _QUOTES.sub("", c.quote)), None)
+    return ChosenValue(coerce(twin, field, unit), twin) if twin else declared
 
 
 def _may_stand_in(declared: ChosenValue, field: Field, unit: Unit, layout: Layout, survey: Survey) -> bool:

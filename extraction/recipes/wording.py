@@ -24,6 +24,7 @@ _REACH = 8
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}|.\d\d\d)[.!?] (?=[A-ZÁÉÍÓÚ¿¡])")
 _NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2\d{2,4}")
 _SIGN = re.compile(rf"({CURRENCY})\.$")
+_MARK = re.compile(r"[(\[][^\W\d_]{1,3}[)\]]$")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 _HAS_ROWSPAN = etree.XPath("boolean((tr | tbody/tr)/td[@rowspan > 1])")
@@ -207,6 +208,11 @@ def change_of_notation(candidate: Candidate, known: dict[str, str]) -> str:
     if two_ways and "decimal mark" in known and not now.keys() <= known.keys():
         return f"its decimal mark was `{known['decimal mark']}`, and {candidate.quote!r} may have another"
     return ""
+
+
+def mark_of(text: str) -> str:
+    """The `(C)` after a name, which is said of it and is no part of it."""
+    return match[0] if (match := _MARK.search(text)) else ""
 
 
 def sort_of(text: str) -> str:

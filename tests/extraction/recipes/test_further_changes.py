@@ -38,6 +38,8 @@ def job_on(first, prompt="The figure of the Bond.", value="84.50"):
         (RATES + FAR + "<p>1. Withdrawn last week.</p>", "84.50%", "84.50%<sup>1</sup>", "Withdrawn"),
         ("<p>Change: +84.50</p>", "+", "", "its sign"),
         ("<p>Sales rose by 84.50 points.</p>", "rose", "fell", "fell by"),
+        ("<p>The index rose to 84.50 in May, up from 80.10.</p>", "rose", "fell", "fell to"),
+        ("<p>Last: 84.50</p>", "84.50", "84.50 +1.80 (+2.18%)", "its text was"),
     ],
 )
 def test_what_is_said_of_a_figure_holds_it(first, old, new, reason):
@@ -107,9 +109,6 @@ def test_a_sale_is_published_if_its_arithmetic_explains_all_that_is_new(sale, is
         (SHOP, "<!--top-->", "<p role=alert>Our office is closed on Monday.</p>"),
         (SHOP, "<b class=n>$84.50</b>", "<em class=n>$84.50</em>"),
         (RATES + FAR, "84.50%", "84.50%*"),
-        ("<p>The index rose to 84.50 in May, up from 80.10.</p>", "rose", "fell"),
-        ("<p>The index rose to 84.50 in May, up from 80.10.</p>", "up", "down"),
-        ("<p>Last: 84.50</p>", "84.50", "84.50 +1.80 (+2.18%)"),
     ],
 )
 def test_what_leaves_it_the_same_figure_is_published(first, old, new):
@@ -174,6 +173,31 @@ def test_a_sibling_may_lack_a_value_if_its_reader_is_sure():
     sibling = page(body.format("Mug"), url=URL + "2")
     assert "is gone" in job.holds(sibling, same_subject=False)
     assert job.publishes(sibling, found, same_subject=False) == found | {"weight": None}
+
+
+def test_a_siblings_line_is_cut_where_its_declared_name_ends():
+    def camera(name, shown, url):
+        declared = f'<meta property="og:title" content="{name}">'
+        return page(f"{declared}<h1>Shop</h1><p class=n>{shown}</p>", url=url)
+
+    job = Job(camera("Lumo Z1", "Lumo Z1", URL), "What is it called?", schema(x="string"), x="Lumo Z1")
+    later = camera("Lumo Z2", "Lumo Z2 - LZ2RED", URL + "2")
+    assert job.publishes(later, same_subject=False) == {"x": "Lumo Z2"}
+    assert "declares" in job.holds(camera("Lumo Z2", "Lumo Z2 Pro", URL + "2"), same_subject=False)
+    moved = camera("Lumo 3' LCD", '</p><h2>Lumo 3" LCD</h2>', URL + "2")
+    assert job.publishes(moved, same_subject=False, recipe=job.result.teaching["recipe"]) == {
+        "x": 'Lumo 3" LCD'
+    }
+
+
+@pytest.mark.parametrize(("line", "status"), [("In stock", "ok"), ("Further details", "unsure")])
+def test_a_line_of_the_template_does_not_say_yes_for_every_sibling(line, status):
+    body = f"<h1>{{}}</h1><p class=s>{line}</p>"
+    blank = Result(Status.UNSURE, prompt="Can it be had?", schema=schema(x="boolean"))
+    job = job_on("<p>84.50</p>")
+    job.prompt, job.schema = blank.prompt, blank.schema
+    job.recipe = correct(page(body.format("Tea")), blank, {"x": Choice(place="/html/body/p")}).recipe
+    assert job.read(page(body.format("Mug"), url=URL + "2"), same_subject=False).status == status
 
 
 def test_a_row_known_only_by_its_code_is_not_replaced_by_one_that_was_equal():

@@ -31,7 +31,7 @@ def price():
     "later",
     [
         table("Currency|Buy|Sell", "EUR|2.05|2.61", "JPY|0.1|0.2", "USD|1.10|1.52"),
-        table("Currency|Sell|Mid|Buy|Trend", "USD|1.52|1.3|1.10|flat", "EUR|2.61|2.3|2.05|flat"),
+        table("Currency|Sell|Mid|Buy|Trend", "USD|1.52|1.3|1.10|▲", "EUR|2.61|2.3|2.05|▼"),
         "<div class=new>"
         + table("Currency|Buy|Sell", "USD|1.1|1.5", "EUR|2.05|2.61").replace("<td", "<td class=x"),
         '<div class="ad"><h3>Loans from 4.9%</h3></div>'

@@ -54,6 +54,12 @@ def test_the_date_is_taken_only_when_it_surely_dates_the_values(body, day):
     assert (result.in_force_on, result.data) == (day, {"usd": D("36.52")})
 
 
+def test_a_row_that_was_asked_for_by_its_date_does_not_follow_the_newest():
+    series = table("Date|USD", "2027-01-04|36.10", "2027-01-05|36.52")
+    job = Job(series, "The dollar on 5 January 2027.", schema(usd="number"), usd=D("36.52"))
+    assert job.result.in_force_on is None
+
+
 def test_a_released_recipe_gains_the_date_at_its_first_replay():
     frozen = traps.rows(Path(__file__).parents[2] / "release" / "recipes" / "recipes.jsonl")
     row = next(row for row in frozen if row["id"] == "overruled-0")
