@@ -2,7 +2,8 @@
 
 Saved pages of the corpus are served on loopback with other hosts blocked, so most have no styles. The address
 and the prompt are typed. The script plays an operator who knows the case's first figure and where it
-stands, clicks it if it is missing, and removes each field that is not one of the case's values.
+stands. If it is missing, they take it where a wrong field offers it, or else click it on the page. They
+remove each other field that is not one of the case's values.
 """
 
 import gzip
@@ -16,7 +17,7 @@ from typing import Any
 from benchmarks.report import ROOT, Ratio, Unavailable, scratch_database
 
 CASES = ROOT.parent / "shared" / "corpus" / "monitoring" / "cases.jsonl"
-MOST_CLICKS = 6
+MOST_CLICKS, FEWEST_WORDS = 6, 20
 _OWN_HOST_ONLY = {"Content-Security-Policy": "default-src 'self' 'unsafe-inline' data:"}
 
 
@@ -25,7 +26,7 @@ def measure(scale: float) -> list[Ratio]:
         raise Unavailable("the corpus is not in ../shared/corpus")
     os.environ |= {"VERSUS_MODEL": "none", "DJANGO_ALLOW_ASYNC_UNSAFE": "1"}
     with scratch_database():
-        cases = _cases()[: max(1, round(10 * scale))]
+        cases = _with_text(_cases(), max(1, round(10 * scale)))
         ways = {"by pointing alone": _try(cases, prompted=False), "with a prompt": _try(cases, prompted=True)}
     return [
         Ratio(
@@ -54,6 +55,35 @@ def _cases() -> list[dict[str, Any]]:
     return [by_site[digest] for digest in sorted(by_site)]
 
 
+def _html(case: dict[str, Any]) -> str:
+    from extraction.page import decode_saved
+
+    content = (CASES.parent / case["page"]).read_bytes()
+    return decode_saved(gzip.decompress(content) if case["page"].endswith(".gz") else content)
+
+
+def _with_text(cases: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
+    """The first on which a plain Chromium shows some words. A page saved without its scripts may be blank."""
+    from playwright.sync_api import sync_playwright
+
+    from extraction.fetch.browser.launch import find_chromium
+
+    chosen: list[dict[str, Any]] = []
+    with sync_playwright() as playwright:
+        no_network = ["--host-resolver-rules=MAP * ~NOTFOUND"]
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=no_network)
+        page = browser.new_page(offline=True, java_script_enabled=False)
+        for case in cases:
+            page.set_content(_html(case), wait_until="domcontentloaded")
+            if (words := len(page.inner_text("html").split())) < FEWEST_WORDS:
+                print(f"{case['id']}: left out, since it shows {words} words", file=sys.stderr)
+                continue
+            chosen.append(case)
+            if len(chosen) == count:
+                break
+    return chosen
+
+
 def _try(cases: list[dict[str, Any]], prompted: bool) -> list[int | None]:
     from django.core.handlers.wsgi import WSGIHandler
     from django.db import connections
@@ -62,7 +92,6 @@ def _try(cases: list[dict[str, Any]], prompted: bool) -> list[int | None]:
     from playwright.sync_api import Error, sync_playwright
 
     from extraction.fetch.browser.launch import find_chromium
-    from extraction.page import decode_saved
     from tests.support.site import Reply, Site
     from versus.core.models import User
 
@@ -81,9 +110,7 @@ def _try(cases: list[dict[str, Any]], prompted: bool) -> list[int | None]:
         page = context.new_page()
         page.set_default_timeout(120_000)
         for case in cases:
-            content = (CASES.parent / case["page"]).read_bytes()
-            html = decode_saved(gzip.decompress(content) if case["page"].endswith(".gz") else content)
-            site.pages[f"/{case['id']}"] = Reply(html, headers=_OWN_HOST_ONLY)
+            site.pages[f"/{case['id']}"] = Reply(_html(case), headers=_OWN_HOST_ONLY)
             try:
                 clicks.append(_make(page, site.url(f"/{case['id']}"), case, prompted))
             except (Error, ValueError) as error:
@@ -122,6 +149,15 @@ def _point(page: Any, spelt: str, snapshot: Any) -> int:
     return 1 if is_pictured else 2
 
 
+def _offer(box: Any, wanted: Decimal) -> Any:
+    """The button in a box that offers this figure, if one does."""
+    for offer in box.locator(".job-offer b").all():
+        text = offer.inner_text()
+        if text.lstrip("-").replace(".", "", 1).isdecimal() and _is_among(Decimal(text), [wanted]):
+            return offer
+    return None
+
+
 def _make(page: Any, url: str, case: dict[str, Any], prompted: bool) -> int | None:
     from scheduling.models import Draft, Job
     from scheduling.rules.values import flatten
@@ -142,21 +178,19 @@ def _make(page: Any, url: str, case: dict[str, Any], prompted: bool) -> int | No
     if draft.snapshot is None or draft.result is None:
         raise ValueError(draft.reason)
     read, right = flatten(draft.result.data), [v for v in case["expected"].values() if v is not None]
+    is_read = any(_is_among(value, [case["value"]]) for value in read.values())
     for name in [name for name, value in read.items() if not _is_among(value, right)]:
+        offer = None if is_read else _offer(page.get_by_role("group", name=name, exact=True), case["value"])
+        is_read |= offer is not None
         with page.expect_response("**/values/"):
-            page.get_by_role("button", name=f"Remove: {name}", exact=True).click()
+            (offer or page.get_by_role("button", name=f"Remove: {name}", exact=True)).click()
         idle.wait_for()
         clicks += 1
-    if not any(_is_among(value, [case["value"]]) for value in read.values()):
+    if not is_read:
         clicks += _point(page, case["spelt"], draft.snapshot)
         idle.wait_for()
-        offers = page.locator("#offers b")
-        figures = [
-            Decimal(text) if text.lstrip("-").replace(".", "", 1).isdecimal() else None
-            for text in offers.all_inner_texts()
-        ]
-        if meant := [at for at, figure in enumerate(figures) if _is_among(figure, [case["value"]])]:
-            offers.nth(meant[0]).click()
+        if offer := _offer(page.locator("#offers"), case["value"]):
+            offer.click()
             clicks += 1
     with page.expect_navigation():
         page.get_by_role("button", name="Save the job").click()

@@ -116,11 +116,11 @@ def _says_more(asked: Superlative, rows: Sequence[Row], figure: Candidate, docum
     if first.record is None or first.cells[0].line is None:
         return True
     names = [cell.header for cell in first.record.cells[:1]] + [first.cells[0].column, figure.column]
-    known = _stems(page_text.title, first.record.group.caption, *first.cells[0].line.headings, *names)
+    known = _stems(page_text.title, first.record.group.caption, *first.cells[0].line.headings)
     texts = [_stems(page_text.text_of(row.record.span)) for row in rows if row.record]
     return any(
         0 < (count := sum(word in text for text in texts)) < len(texts) or not (count or word in known)
-        for word in asked.words
+        for word in asked.words - _stems(*names)
     )
 
 

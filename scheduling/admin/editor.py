@@ -263,6 +263,13 @@ def _acted(given: dict[str, str], node: int | None, page: "SavedPage", result: R
     return fields.point(page, result, field, node, place)
 
 
+def _type_of(kind: Kind, value: Any) -> Kind:
+    """A prompt may leave the type open, and it is then that of the value."""
+    if kind is not Kind.ANY:
+        return kind
+    return Kind.BOOLEAN if isinstance(value, bool) else Kind.NUMBER if is_number(value) else Kind.TEXT
+
+
 def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
     from scheduling.studio.fields import Offer, fields
 
@@ -278,7 +285,7 @@ def _fields(page: "SavedPage", result: Result) -> list[dict[str, Any]]:
             | {
                 "name": name,
                 "kind": "list" if is_list else "number" if is_number(value) else "other",
-                "type": described[name].kind,
+                "type": _type_of(described[name].kind, value),
                 "columns": [{"name": one.name, "type": one.kind} for one in described[name].columns],
                 "doubt": _GOES_ON % {"sign": translate(sign)} if sign else translate(found.doubt),
                 "others": pages.offered(others, page),

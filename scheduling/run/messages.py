@@ -51,7 +51,7 @@ def retracted(job: Job, reading: Reading, by: str, now: datetime) -> None:
 
 
 def test_notice(job: Job, by: str) -> Alert:
-    link = _link("job", job.pk)
+    link = admin_link("job", job.pk)
     return alerts.notify(job.subject, Alert.TEST, f"{by} sent this test. Notices will come here.\n{link}")
 
 
@@ -63,7 +63,7 @@ def _notify(job: Job, event: str, reading: Reading, lines: list[str]) -> None:
     name = reading.target.name
     dated = [f"In force from {reading.in_force_on}."] if reading.dated and event != RETRACTED else []
     page = [redact_url(job.spec.for_visit(name, reading.day).url)] if name in job.spec.addresses else []
-    links = "\n".join([*page, _link("reading", reading.pk)])
+    links = "\n".join([*page, admin_link("reading", reading.pk)])
     text = "\n".join([*([f"{name}:"] if name else []), *dated, *lines])
     room = max(200, alerts.MESSAGE_CHARACTERS - len(links) - 10)
     alerts.notify(job.subject, event, f"{text if len(text) <= room else text[:room] + '…'}\n{links}")
@@ -95,5 +95,5 @@ def _post(
     return webhooks.post(job.subject, event, about, spec.webhook, dumps(body))
 
 
-def _link(model: str, pk: int) -> str:
+def admin_link(model: str, pk: int) -> str:
     return conf.settings().base_url + reverse(f"admin:scheduling_{model}_change", args=[pk])

@@ -74,6 +74,7 @@ def record(
     elif verdict.action is Action.HOLD:
         advice = f"Decide in the admin, or with `versus schedule review {reading.pk}`."
         message = f"The last good file stays. {verdict.reason.removesuffix('.')}. {advice}"
+        message += f"\n{messages.admin_link('reading', reading.pk)}"
         status.trouble(Target.objects.filter(pk=target.pk), JobState.HELD, message)
     return reading
 

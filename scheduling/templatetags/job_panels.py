@@ -9,6 +9,7 @@ from django.utils.translation import pgettext_lazy
 from scheduling import health
 from scheduling.display import overview
 from scheduling.models import Job, JobState, Reading, ScheduleState
+from versus.core.models import Role
 from versus.core.reasons import translate
 
 register = template.Library()
@@ -26,15 +27,19 @@ _EVENTS = {
 }
 
 
-@register.inclusion_tag("scheduling/panel.html")
-def jobs_panel() -> dict[str, Any]:
+@register.inclusion_tag("scheduling/panel.html", takes_context=True)
+def jobs_panel(context: template.Context) -> dict[str, Any]:
     """The jobs, those in trouble first."""
     troubled_first = sorted(health.job_health(), key=lambda job: JobState.values.index(job.state))
     names = [job.name for job in troubled_first[:_JOBS_SHOWN]]
     jobs = sorted(
         Job.objects.filter(name__in=names).select_related("latest"), key=lambda job: names.index(job.name)
     )
-    return {"summaries": overview.summaries(jobs, timezone.now()), "total": len(troubled_first)}
+    return {
+        "summaries": overview.summaries(jobs, timezone.now()),
+        "total": len(troubled_first),
+        "may_add": getattr(context.get("user"), "role", None) == Role.ADMIN,
+    }
 
 
 @register.inclusion_tag("scheduling/problem.html")

@@ -53,6 +53,11 @@ def test_a_further_condition_or_an_unclear_measure_is_not_guessed(prompt):
     assert picked(prompt, diesel="number") is None
 
 
+def test_the_name_of_a_column_is_no_condition_though_some_rows_have_it():
+    shown = page(table("Station|Price", "North Station|$1.49", "Bridge|$1.47", "Meadow|$1.52", "Ford|$1.55"))
+    assert picked("The cheapest station", shown, station="string").value == "Bridge"
+
+
 def test_the_cheapest_of_one_page_of_several_is_held():
     shown = prices(below="<p>Page 1 of 3")
     assert "Page 1 of 3" in picked("The lowest diesel price", shown, diesel="number").doubt

@@ -81,6 +81,7 @@ def test_moderators_watch_and_cannot_act(held, staff):
     client = staff("MODERATOR")
     job = f"/admin/scheduling/job/{held.job_id}"
     lists = [f"/admin/scheduling/{model}/" for model in ("job", "reading", "jobrun")]
+    lists.append(f"{lists[2]}{held.run_id}/change/")
     of_window = f"{lists[2]}?occurrence__id__exact={held.run.occurrence_id}"
     for path in [*lists, of_window, f"{job}/change/?week=0001-01-01", f"{job}/csv/", page_of(held)]:
         reply = client.get(path)

@@ -1,5 +1,7 @@
 """`versus up`: the whole system on one machine."""
 
+import os
+
 import click
 
 from versus.cli.common import boot, introduce_admin
@@ -17,6 +19,10 @@ def up(port: int, host: str) -> None:
         boot()
         introduce_admin()
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if not config().https and not os.environ.get("VERSUS_PUBLIC_URL"):  # For the links in messages.
+            os.environ["VERSUS_PUBLIC_URL"] = url.replace("//0.0.0.0:", "//127.0.0.1:").replace(
+                "[::]", "[::1]"
+            )
         with Stack(listener) as stack:
             settings = config()
             click.echo(f"State:     {settings.home}\nSchedule:  {settings.schedule}", err=True)

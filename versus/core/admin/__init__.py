@@ -85,9 +85,10 @@ class AlertAdmin(RecordAdmin):
 
     @display(description=_("state"), label={"good": "success", "bad": "danger", "news": "info"})
     def state_label(self, alert: Alert) -> tuple[str, str]:
+        label = translate(alert).rpartition(": ")[2]
         if alert.kind != Alert.Kind.ALERT:
-            return "news", alert.state
-        return "good" if alert.state == alerts.RECOVERED else "bad", alert.state
+            return "news", label
+        return "good" if alert.state == alerts.RECOVERED else "bad", label
 
     @display(description=_("message"))
     def text(self, alert: Alert) -> str:
