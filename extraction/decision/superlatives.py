@@ -68,9 +68,9 @@ def pick(asked: Superlative, field: Field, column: FieldDecision, document: Docu
         return None
     amounts: dict[int, Decimal] = {at: figure.number.value for at, figure in figures.items() if figure.number}
     best = _ENDS[asked.end](amounts.values())
-    spans = [
+    spans = {
         record.span for at, record in enumerate(chosen.table.records) if record and amounts.get(at) == best
-    ]
+    }
     winners = [row for row in chosen.rows if row.record and row.record.span in spans]
     if len(winners) < len(spans) or any(row.value != winners[0].value for row in winners):
         return None
