@@ -1,10 +1,9 @@
 """The admin's list with many jobs, and a job's page with a year of readings, each beside a small case."""
 
-import time
 from datetime import timedelta
 from typing import Any
 
-from benchmarks.report import Ratio, scratch_database
+from benchmarks.report import Ratio, cpu_milliseconds, scratch_database
 
 
 def measure(scale: float) -> list[Ratio]:
@@ -29,13 +28,9 @@ def measure(scale: float) -> list[Ratio]:
 
 
 def _milliseconds(client: Any, page: str) -> float:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        if (status := client.get(page).status_code) != 200:
-            raise RuntimeError(f"{page} gave {status}")
-        times.append(1000 * (time.process_time() - start))
-    return min(times)
+    if (status := client.get(page).status_code) != 200:
+        raise RuntimeError(f"{page} gave {status}")
+    return cpu_milliseconds(lambda: client.get(page), 5)
 
 
 def _fill(count: int, days: int) -> int:

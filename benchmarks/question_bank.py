@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from benchmarks.report import Ratio, Unavailable, scratch_database, seconds
+from benchmarks.report import Ratio, Unavailable, cpu_milliseconds, scratch_database
 
 _CATEGORIES = "(ARRAY['GEO', 'RRSS', 'FOOTBALL', 'CINEMA', 'MUSIC'])[1 + n / 2 % 5]"
 _QUEUE = "/admin/questions/question/review/"
@@ -39,11 +39,11 @@ def measure(scale: float) -> list[Ratio]:
             Ratio(
                 f"The review queue{name}, {size:,} questions",
                 _page_time(client, url),
-                "ms",
+                "CPU ms",
                 "a hundredth of the size",
                 small[name],
                 at_most=2,
-                note="the whole page, best of 41; 30% of the questions are pending, and 2% have a revision",
+                note="the whole page, median of 21; 30% of the questions are pending, and 2% have a revision",
             )
             for name, url in pages.items()
         ]
@@ -92,8 +92,7 @@ def _fill(size: int) -> None:
 
 def _page_time(client: Any, url: str) -> float:
     assert b"q-card" in client.get(url).content
-    # The two sizes are timed a minute apart; the best time is the least touched by other load.
-    return 1000 * min(seconds(partial(client.get, url)) for _ in range(41))
+    return cpu_milliseconds(partial(client.get, url), 21)
 
 
 def _draws(size: int, name: str, filters: dict[str, str]) -> Ratio:
@@ -105,10 +104,10 @@ def _draws(size: int, name: str, filters: dict[str, str]) -> Ratio:
     shuffled = Question.objects.filter(status="ACTIVE", **filters).order_by("?")
     return Ratio(
         f"A random question among {size:,}, {name}",
-        1 / seconds(partial(dealing.deal, 1, wish), 1001),
-        "draws/s",
+        1000 / cpu_milliseconds(partial(dealing.deal, 1, wish), 1001),
+        "draws/CPU s",
         "ORDER BY random()",
-        1 / seconds(shuffled.first, 9),
+        1000 / cpu_milliseconds(shuffled.first, 5),
         at_least=100,
     )
 

@@ -63,6 +63,21 @@ def seconds(work: Callable[[], object], repeat: int = 1) -> float:
     return statistics.median(times)
 
 
+def cpu_milliseconds(work: Callable[[], object], repeat: int) -> float:
+    """The median CPU time of `work`, in this process and in the one of PostgreSQL that serves it."""
+    from django.db import connection
+
+    clocks = [time.CLOCK_PROCESS_CPUTIME_ID]
+    if connection.vendor == "postgresql":
+        clocks.append(~connection.connection.info.backend_pid << 3 | 2)  # Linux's `clock_getcpuclockid`.
+    times = []
+    for _ in range(repeat):
+        start = sum(map(time.clock_gettime, clocks))
+        work()
+        times.append(sum(map(time.clock_gettime, clocks)) - start)
+    return 1000 * statistics.median(times)
+
+
 def tree_seconds(pid: int) -> float:
     """The CPU time so far of a process and all its descendants, the living and those that were waited for."""
     total = 0.0

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from benchmarks.report import Ratio, scratch_database, seconds
+from benchmarks.report import Ratio, cpu_milliseconds, scratch_database
 
 RUNS = 100_000
-REQUESTS = 31
+REQUESTS = 15
 PAGES = {
     "Spider list (API)": "/api/admin/spiders",
     "Spider list (admin, with its charts)": "/admin/spiders/spider/",
@@ -18,7 +18,9 @@ def measure(scale: float) -> list[Ratio]:
     with scratch_database():
         small = _timed(large // 100)
         return [
-            Ratio(f"{work}, {large:,} runs", taken, "ms", f"{large // 100:,} runs", small[work], at_most=2)
+            Ratio(
+                f"{work}, {large:,} runs", taken, "CPU ms", f"{large // 100:,} runs", small[work], at_most=2
+            )
             for work, taken in _timed(large).items()
         ]
 
@@ -39,7 +41,7 @@ def _timed(count: int) -> dict[str, float]:
     for work, path in PAGES.items():
         if (status := client.get(path).status_code) != 200:
             raise RuntimeError(f"{path} answered {status}")
-        times[work] = 1000 * seconds(lambda path=path: client.get(path), REQUESTS)
+        times[work] = cpu_milliseconds(lambda path=path: client.get(path), REQUESTS)
     return times
 
 

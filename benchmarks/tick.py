@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from benchmarks.report import Ratio, scratch_database, seconds
+from benchmarks.report import Ratio, cpu_milliseconds, scratch_database
 from versus.core.config import config
 
 _ZONES = ["UTC", "Europe/Madrid", "America/Caracas", "Asia/Tokyo"]
@@ -13,11 +13,11 @@ _NOW = datetime(2026, 10, 6, 12, tzinfo=UTC)
 def measure(scale: float) -> list[Ratio]:
     few = max(10, round(100 * scale))
     with scratch_database():
-        (few_seconds, few_queries), (many_seconds, many_queries) = _idle_tick(few), _idle_tick(10 * few)
+        (few_time, few_queries), (many_time, many_queries) = _idle_tick(few), _idle_tick(10 * few)
     work, beside = f"A tick with nothing due, {10 * few:,} jobs", f"{few:,} jobs"
     note = "The costliest idle case: every job is in an open window that is done."
     return [
-        Ratio(work, 1000 * many_seconds, "ms", beside, 1000 * few_seconds, at_most=10, note=note),
+        Ratio(work, many_time, "CPU ms", beside, few_time, at_most=10, note=note),
         Ratio(f"{work}: queries", many_queries, "queries", beside, few_queries, at_least=1, at_most=1),
     ]
 
@@ -52,4 +52,4 @@ def _idle_tick(count: int) -> tuple[float, int]:
         report = ticks.tick(_NOW)
     if report.queued or len(report.notes) != count:
         raise RuntimeError("The jobs were meant to be open and done.")
-    return seconds(lambda: ticks.tick(_NOW), repeat=31), len(queries)
+    return cpu_milliseconds(lambda: ticks.tick(_NOW), repeat=15), len(queries)
