@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from extraction.candidates.candidate import Candidate, Form
 from extraction.candidates.from_metadata import embedded_values
@@ -186,16 +187,20 @@ def _namesakes(
     """A second table, or a second row, with the same names."""
     # One that is equal today is no news when it differs tomorrow, unless it is a price: that is a sale.
     with_equals = learning and not currency_of(candidate)
-    others = (c for c in locators.namesakes(locator, found, survey) if c.line is not candidate.line)
-    return [
-        " · ".join([*survey.titles(other)[:1], masked(other.caption)])
-        for other in others
+    others = (
+        other
+        for other in locators.namesakes(locator, found, survey)
         if other.line
-        and (with_equals or other.value != candidate.value)
+        and other.line is not candidate.line
         and _is_a_year(other) == _is_a_year(candidate)
         and not survey.is_aside(other.line)
         and not (candidate.cell and other.cell is candidate.cell)
-    ][:20]
+    )
+    return [
+        " · ".join([*survey.titles(other)[:1], masked(other.caption)])
+        for other in islice(others, 20)
+        if with_equals or other.value != candidate.value
+    ]
 
 
 def _is_a_year(candidate: Candidate) -> bool:

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from extraction.candidates.candidate import Candidate
 from extraction.candidates.coerce import same
 from extraction.chosen import Chosen, ChosenList, FieldDecision
 from extraction.recipes import rows
 from extraction.recipes.absence import trace
 from extraction.recipes.comparison import NAMES
-from extraction.recipes.format import FieldRecipe, Layout
+from extraction.recipes.format import FieldRecipe, Layout, Locator
 from extraction.recipes.lists import judge_list
+from extraction.recipes.locators import TRAITS
 from extraction.recipes.masking import YEAR, stems
 from extraction.recipes.outcome import Outcome
 from extraction.recipes.replay import Replay
@@ -93,6 +95,9 @@ def _judged(fresh: FieldDecision, field: Field, step: FieldRecipe, layout: Layou
     choice, old = fresh.choice, layout.locator
     assert choice is not None and old is not None
     unsure = Outcome(choice, "nothing shows that it is the same thing")
+    had_rivals = layout.identity.rivals or isinstance(choice, ChosenList)
+    if survey.is_same_page and had_rivals and not _is_told_apart(choice.candidate, old, survey):
+        return Outcome(choice, "it may be the other one that stood under the same names")
     if isinstance(choice, ChosenList):
         return unsure if fresh.doubt else Outcome(choice, judge_list(choice, field, step, layout, survey))
     candidate = choice.candidate
@@ -122,6 +127,13 @@ def _judged(fresh: FieldDecision, field: Field, step: FieldRecipe, layout: Layou
         then = {name: text for name, text in then.items() if name not in (*NAMES, "text")}
     like = replace(layout, locator=own, identity=replace(layout.identity, aspects=then))
     return judge(candidate, field, step.units[0], like, [], survey)
+
+
+def _is_told_apart(candidate: Candidate, old: Locator, survey: Survey) -> bool:
+    """With the value gone, its namesake is the best that a reader can find."""
+    if candidate.line is None:
+        return True
+    return not old.twins and all(TRAITS[name](candidate, survey) == old.traits[name] for name in old.needs)
 
 
 def _offering(known: FieldDecision, fresh: FieldDecision) -> FieldDecision:

@@ -136,6 +136,26 @@ def test_a_slide_show_is_no_choice():
     assert job_on(showing("North")).publishes(showing("West"))
 
 
+@pytest.mark.parametrize(
+    ("fields", "taught", "other"),
+    [
+        (schema(x="number"), D("4.25"), D("4.95")),
+        (schema(x={"items": schema(name="string", rate="number")}), "USD | 4.25", "USD | 4.95"),
+    ],
+)
+def test_a_namesake_does_not_take_the_place_of_a_value_that_is_gone(fields, taught, other):
+    today, average = (table("Currency|Sell", f"USD|{rate}", f"EUR|1{rate}") for rate in ("4.25", "4.95"))
+    body = "<h1>Rates</h1><div class=a>{}</div><div class=b>{}</div>"
+    job = Job(body.format(today, average), "The dollar.", fields, x=taught)
+    job.holds(body.format("", average), finding={"x": other})
+
+
+def test_an_unchanged_page_is_published_however_many_namesakes_it_has():
+    boxes = (f"<h2>Pump {chr(97 + n) * 3}</h2><p>Level: {4.25 + n // 3}</p>" for n in range(26))
+    body = "<h1>Pumps</h1>" + "".join(boxes)
+    assert job_on(body, "The level of pump aaa.").publishes(body)
+
+
 def test_a_namesake_that_was_equal_by_chance_is_no_rival_when_it_parts():
     def season(total):
         tables = (table("Driver|Points", f"Ana|{points}", "Bea|3.5") for points in ("4.25", total))
