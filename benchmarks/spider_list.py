@@ -1,6 +1,7 @@
 """The list of spiders with 100,000 runs, beside the same with a hundredth of them."""
 
 from datetime import timedelta
+from functools import partial
 
 from benchmarks.report import Ratio, cpu_milliseconds, scratch_database
 
@@ -41,7 +42,7 @@ def _timed(count: int) -> dict[str, float]:
     for work, path in PAGES.items():
         if (status := client.get(path).status_code) != 200:
             raise RuntimeError(f"{path} answered {status}")
-        times[work] = cpu_milliseconds(lambda path=path: client.get(path), REQUESTS)
+        times[work] = cpu_milliseconds(partial(client.get, path), REQUESTS)
     return times
 
 

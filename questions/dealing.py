@@ -123,10 +123,9 @@ def _remembered(audience: str) -> list[tuple[Any, ...]]:
 
 def _servings(audience: str, first: int) -> list[tuple[Any, ...]]:
     return storage.query(
-        "SELECT s.id, q.id, q.category, t.subject, t.rival FROM (SELECT id, question_id"
-        " FROM question_servings WHERE audience = %s AND id >= %s ORDER BY id DESC LIMIT %s) s"
+        "SELECT s.id, q.id, q.category, t.subject, t.rival FROM question_servings s"
         " JOIN questions q ON q.id = s.question_id LEFT JOIN question_ties t ON t.question_id = q.id"
-        " ORDER BY s.id DESC",
+        " WHERE s.audience = %s AND s.id >= %s ORDER BY s.id DESC LIMIT %s",
         [audience, first, RECENT],
     )
 

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound, ValidationError
@@ -32,6 +32,18 @@ _NOT_IN_PLAY = "There is no active question with this id."
 @extend_schema(tags=["questions"])
 class Random(APIView):
     permission_classes = (AllowAny,)
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        """A draw is open to all and has one format, so it needs only DRF's authentication and errors."""
+        if request.method != "GET":
+            return super().dispatch(request, *args, **kwargs)
+        self.request = Request(request, authenticators=self.get_authenticators())
+        try:
+            self.perform_authentication(self.request)
+            return self.get(self.request)
+        except Exception as error:
+            self.headers, self.format_kwarg = self.default_response_headers, None
+            return self.finalize_response(self.request, self.handle_exception(error))
 
     @extend_schema(
         operation_id="random_question",

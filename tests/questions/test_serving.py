@@ -83,6 +83,13 @@ def test_a_wrong_query_is_named(api, query):
     assert response.json()["message"].startswith(query.split("=")[0])
 
 
+def test_a_draw_refuses_a_bad_token_and_other_methods(api):
+    store(numeric(), status="ACTIVE")
+    refused = api().get(RANDOM, headers={"Authorization": "Bearer forged"})
+    assert (refused.json()["error"], refused["WWW-Authenticate"]) == ("UNAUTHORIZED", 'Bearer realm="api"')
+    assert api().post(RANDOM).status_code == 405
+
+
 def test_no_repeats_for_one_player_or_token(api):
     store(*many(5), status="ACTIVE")
     ana = api("PLAYER", "ana")

@@ -7,6 +7,8 @@ import simplejson
 from rest_framework import exceptions, negotiation, parsers, renderers
 from rest_framework.utils.encoders import JSONEncoder
 
+_ENCODER = simplejson.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=JSONEncoder().default)
+
 
 class ExactJSONRenderer(renderers.JSONRenderer):
     """Writes a Decimal as a JSON number with all its digits."""
@@ -14,10 +16,7 @@ class ExactJSONRenderer(renderers.JSONRenderer):
     def render(self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None) -> bytes:
         if data is None:
             return b""
-        text = simplejson.dumps(
-            data, ensure_ascii=False, separators=(",", ":"), default=JSONEncoder().default
-        )
-        return text.encode(errors="backslashreplace")
+        return _ENCODER.encode(data).encode(errors="backslashreplace")
 
 
 class Negotiation(negotiation.DefaultContentNegotiation):
