@@ -172,5 +172,8 @@ def _repeats(old: Layout, new: Layout) -> bool:
         now.notes,
         now.rivals,
     ) and then.notation.items() <= now.notation.items()
-    said = ({name: text for name, text in i.aspects.items() if name != "line"} for i in (then, now))
+    said = (
+        {name: text for name, text in i.aspects.items() if name not in ("line", "beside")}
+        for i in (then, now)
+    )
     return _is_one_place(old, new) and is_like and next(said) == next(said)

@@ -203,6 +203,11 @@ def find(locator: Locator, found: list[Candidate], survey: Survey) -> Candidate 
     return None
 
 
+def are_fewer(locator: Locator, found: list[Candidate], survey: Survey) -> bool:
+    """Whether some of the like places that it was told from are gone."""
+    return bool(locator.among) and len(next(_matches(locator, found, survey), [])) < locator.among[1]
+
+
 def _matches(locator: Locator, found: list[Candidate], survey: Survey) -> Iterator[list[Candidate]]:
     if locator.is_named:
         yield [c for c in found if not _other_names(locator, c, survey) and _is_placed(locator, c, survey)]

@@ -14,7 +14,7 @@ from extraction.recipes import locators, spans
 from extraction.recipes.comparison import NAMES, difference
 from extraction.recipes.format import Identity, Layout, Locator
 from extraction.recipes.identity import identity_of, without_values
-from extraction.recipes.masking import fits, stems, telling_stems, without_multipliers
+from extraction.recipes.masking import digest, fits, stems, telling_stems, without_multipliers
 from extraction.recipes.neighbours import box_of, change_of_neighbours, watch
 from extraction.recipes.notes import was_there
 from extraction.recipes.outcome import Outcome
@@ -43,6 +43,7 @@ def learn_value(
     )
     marks = {"shown": "yes"} if candidate.key and _is_shown(choice.value, field, unit, survey) else {}
     marks |= {"line": locators.line_digest(candidate.line.text)} if candidate.line else {}
+    marks |= {"beside": _lines_beside(candidate, survey)} if locator.among[1:] > [1] else {}
     marks |= {"plus": "yes"} if _has_a_plus(candidate) else {}
     marks |= {"aloof": "yes"} if _says_nothing_of_it(candidate, request) else {}
     return Layout(
@@ -62,6 +63,14 @@ def _says_nothing_of_it(candidate: Candidate, request: Request) -> bool:
         return False
     said = f"{candidate.quote} {candidate.hints}"
     return telling_stems(request.text).isdisjoint(stems(said)) and not has(said, "availability", "buy")
+
+
+def _lines_beside(candidate: Candidate, survey: Survey) -> str:
+    """Digests, with their figures: masked, a list's dates are all alike."""
+    own = candidate.line
+    assert own is not None
+    lines = (survey.neighbour(own, step) for step in (-1, 1))
+    return " ".join(digest(line.text) for line in lines if line and line.text != own.text)
 
 
 def _has_a_plus(candidate: Candidate) -> bool:
@@ -153,7 +162,16 @@ def judge(
         or _change_of_statement(then, now, candidate, layout)
         or (_not_the_value(candidate, value, field, unit, layout, survey) if survey.is_same_page else "")
     )
+    if not change and _has_slid(place, layout, found, survey):
+        change = f"it is gone, and {place.quote[:60]!r} has moved into its place"
     return Outcome(ChosenValue(value, candidate), change, layout)
+
+
+def _has_slid(place: Candidate, layout: Layout, found: list[Candidate], survey: Survey) -> bool:
+    locator, beside = layout.locator, layout.identity.aspects.get("beside", "").split()
+    if not (locator and place.line and survey.is_same_page) or locator.is_named or locator.standing:
+        return False
+    return digest(place.line.text) in beside and locators.are_fewer(locator, found, survey)
 
 
 def _in_its_next_magnitude(then: Identity, now: Identity, candidate: Candidate, layout: Layout) -> Identity:

@@ -150,6 +150,15 @@ def test_a_namesake_does_not_take_the_place_of_a_value_that_is_gone(fields, taug
     job.holds(body.format("", average), finding={"x": other})
 
 
+def test_the_next_date_of_a_list_does_not_slide_into_the_place_of_one_that_is_gone():
+    days = ["MAY 19, 2022", "JUNE 16, 2022", "NO JULY MEETING", "AUGUST 18, 2022", "SEPTEMBER 15, 2022"]
+    body = "<h1>Board</h1><ul>" + "".join(f"<li>{day}</li>" for day in days) + "</ul>"
+    fields = {"type": "object", "properties": {"day": {"type": "string", "format": "date"}}}
+    job = Job(body, "The day of the August meeting.", fields, day="2022-08-18")
+    assert job.publishes(body.replace("AUGUST 18", "AUGUST 25")) == {"day": "2022-08-25"}
+    assert "moved into its place" in job.holds(body.replace("AUGUST 18, 2022", ""))
+
+
 def test_an_unchanged_page_is_published_however_many_namesakes_it_has():
     boxes = (f"<h2>Pump {chr(97 + n) * 3}</h2><p>Level: {4.25 + n // 3}</p>" for n in range(26))
     body = "<h1>Pumps</h1>" + "".join(boxes)
