@@ -9,8 +9,7 @@ import numpy as np
 from extraction.candidates.document import Document
 from extraction.candidates.row_selection import Selection
 from extraction.chosen import ChosenList, FieldDecision, FirstReading
-from extraction.compression.kmeans import excerpt
-from extraction.decision import notices, superlatives, weights
+from extraction.decision import notices, superlatives, voting, weights
 from extraction.decision.contradictions import contradiction
 from extraction.decision.decide import decide, value_odds
 from extraction.decision.lists import column_doubt, list_doubt, list_odds
@@ -24,8 +23,6 @@ from extraction.ranking.places import PageIndex
 from extraction.ranking.pools import column_pools, value_pool
 from extraction.ranking.shortlist import rank
 from extraction.schema import Field
-
-MAX_CHARS, CHARS_PER_FIELD = 1200, 150
 
 
 def read(
@@ -62,7 +59,9 @@ def _by_superlative(query: FieldQuery, document: Document) -> FieldDecision | No
 
 def compressed_text(document: Document, prompt: str, fields: Sequence[Field], max_chars: int | None) -> str:
     """The text that the model would read, if it were asked about every field."""
-    return _Reading(document, prompt, fields).excerpt(max_chars)
+    reading = _Reading(document, prompt, fields)
+    reading.rerank()
+    return reading.excerpt(max_chars)
 
 
 class _Reading:
@@ -71,6 +70,7 @@ class _Reading:
     def __init__(self, document: Document, prompt: str, fields: Sequence[Field]) -> None:
         self._document, self._prompt, self._weights = document, prompt, weights.load()
         self._chances: dict[FieldQuery, np.ndarray] = {}
+        self._bars: dict[FieldQuery, float] = {}
         embeddings, index = self._weights.embeddings, PageIndex(document)
         self.queries = make_queries(prompt, fields, embeddings.similarity)
         values = [value_pool(query, index) for query in self.queries if not query.columns]
@@ -85,9 +85,8 @@ class _Reading:
             self._weighed[pool.query] = Weighed.of(pool, matches, ranking, embeddings)
 
     def excerpt(self, max_chars: int | None, queries: Sequence[FieldQuery] = ()) -> str:
-        shown = [self._weighed[query] for query in queries or self._weighed]
-        budget = max_chars or max(MAX_CHARS, CHARS_PER_FIELD * len(shown))
-        return excerpt([(weighed.pool, weighed.choices) for weighed in shown], budget)
+        fields = [(self._weighed[query], self._chances[query]) for query in queries or self._weighed]
+        return voting.shown(fields, max_chars)
 
     def rerank(self) -> None:
         encoder, calibration = self._weights.encoder, self._weights.calibration
@@ -95,6 +94,7 @@ class _Reading:
         for weighed in side_by_side(fields, calibration):
             self._weighed[weighed.pool.query] = weighed
             self._chances[weighed.pool.query] = calibration.chances(weighed.opinions)
+            self._bars[weighed.pool.query] = calibration.bar
 
     def notice(self) -> str:
         """Why this is a block, login or consent page. A page that surely has a value must be surely one."""
@@ -106,30 +106,32 @@ class _Reading:
         return notices.recognise(self._document, learned.embeddings, learned.notice, strict=has_a_value)
 
     def unsure(self) -> list[FieldQuery]:
-        bar = self._weights.calibration.bar
-        return [query for query, chances in self._chances.items() if len(chances) > 1 and chances.max() < bar]
+        return [query for query, chances in self._chances.items() if voting.is_unsure(chances)]
 
     def ask(self, model: Model, queries: Sequence[FieldQuery]) -> str:
         """Gives the text that the model read."""
-        shown, weight = self.excerpt(None, queries), self._weights.model_weight(model)
-        votes = ask(model, self._prompt, shown, [self._weighed[query].ballot for query in queries])
-        for query, vote in zip(queries, votes, strict=True):
-            opinions = replace(self._weighed[query].opinions, votes=vote)
-            self._chances[query] = self._weights.calibration.chances(opinions, weight)
+        shown, say = self.excerpt(None, queries), self._weights.vote_weights(model)
+        ballots = [self._weighed[query].ballot for query in queries]
+        for query, votes in zip(queries, ask(model, self._prompt, shown, ballots), strict=True):
+            if votes is not None:
+                before = self._chances[query]
+                self._chances[query] = after = voting.after_votes(before, votes, say)
+                self._bars[query] = voting.bar_after(before, after, self._bars[query])
         return shown
 
     def decide(self, query: FieldQuery) -> FieldDecision:
-        calibration, parts = self._weights.calibration, query.columns or (query,)
+        parts = query.columns or (query,)
+        bar = max(self._bars[part] for part in parts)
         weighed = [self._weighed[part] for part in parts]
         chances = [self._chances[part] for part in parts]
         units = tuple(part.unit for part in parts)
         if not query.columns:
             odds = value_odds(weighed[0], chances[0], self._candidates[query])
-            decision = decide(odds, calibration.bar)
+            decision = decide(odds, bar)
             doubt = contradiction(query, decision.choice.candidate, self._document) if decision.choice else ""
             return replace(decision, doubt=doubt or decision.doubt, units=units)
         columns = list(zip(weighed, chances, (self._slots[part] for part in parts), strict=True))
-        decision = decide(list_odds(query, columns, self._document), calibration.bar)
+        decision = decide(list_odds(query, columns, self._document), bar)
         if not isinstance(chosen := decision.choice, ChosenList):
             return replace(decision, units=units, selection=Selection(*rows_asked(query)))
         doubt = list_doubt(query, chosen, self._document) or decision.doubt or column_doubt(weighed, chances)

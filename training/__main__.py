@@ -3,11 +3,10 @@
 import json
 import multiprocessing
 import pickle
-import random
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +17,7 @@ from safetensors.numpy import save_file as save_arrays
 from safetensors.torch import save_file
 
 from benchmarks.cases import FOLDS
+from extraction.decision.voting import bar_after
 from extraction.decision.weights import WEIGHTS
 from extraction.llm.download import locate
 from extraction.llm.local import load
@@ -28,6 +28,8 @@ from training import clause_kinds, decision, encoder, examples, report, senses, 
 from training.shortlist import Ranked
 
 _T = TypeVar("_T")
+_Updates = dict[str, torch.Tensor]
+_Tuned = tuple[_Updates, dict[str, np.ndarray]]
 
 
 class Training:
@@ -86,18 +88,19 @@ class Training:
         self.in_parallel(describe)
         return (pickle.loads(path.read_bytes()) for path in paths)
 
-    def networks(self) -> dict[int, Any]:
-        @cache
-        def every() -> list[shortlist.Sample]:
-            return self.kept(
-                "samples", lambda: shortlist.samples(self.pages(), self.embeddings, self.bare_embeddings)
-            )
+    @cached_property
+    def samples(self) -> list[shortlist.Sample]:
+        return self.kept("samples", lambda: self._samples(self.pages()))
 
+    def _samples(self, pages: Iterable[examples.PageExamples]) -> list[shortlist.Sample]:
+        return shortlist.samples(pages, self.embeddings, self.bare_embeddings)
+
+    def networks(self) -> dict[int, Any]:
         def network(fold: int) -> Any:
-            return self.kept(f"network-{fold}", lambda: shortlist.fit(every(), fold))
+            return self.kept(f"network-{fold}", lambda: shortlist.fit(self.samples, fold))
 
         if not all((self.folder / f"network-{fold}.pickle").exists() for fold in range(FOLDS)):
-            every()
+            _ = self.samples  # Made once, before the processes part.
             self.in_parallel(lambda part: [network(fold) for fold in range(FOLDS)[part :: self.processes]])
         return {fold: network(fold) for fold in range(FOLDS)}
 
@@ -107,66 +110,93 @@ class Training:
             "ranked", lambda: [*shortlist.out_of_fold(self.pages(), self.networks(), self.embeddings)]
         )
 
+    @cached_property
+    def plain_pages(self) -> list[examples.PageExamples]:
+        """Pages of a few figures and no menus. The last steps teach them, to the networks and the encoder."""
+        every, clauses = examples.by_page(examples.plain_cases()), self.clause_kinds()
+        return self.kept(
+            "plain-pages", lambda: [examples.describe(p, self.embeddings, clauses) for p in every]
+        )
+
+    def last_networks(self) -> dict[int, Any]:
+        def fit() -> dict[int, Any]:
+            plain, first = self._samples(self.plain_pages), self.networks()
+            return {at: shortlist.with_plain_pages(first[at], plain, self.samples, at) for at in first}
+
+        return self.kept("last-networks", fit)
+
+    def _plain(self, embeddings: Embeddings) -> list[Ranked]:
+        return [*shortlist.out_of_fold(self.plain_pages, self.last_networks(), embeddings)]
+
+    @cached_property
+    def plain(self) -> list[Ranked]:
+        return self.kept("plain", lambda: self._plain(self.embeddings))
+
     def bare(self) -> list[Ranked]:
         """As ranked where neither published model can be had. A third of the pages is enough to calibrate."""
-        pages = (page for at, page in enumerate(self.pages()) if at % 3 == 0)
-        ranked = shortlist.out_of_fold(pages, self.networks(), self.bare_embeddings, real=True)
-        return decision.with_siblings(decision.real(self.kept("bare", lambda: [*ranked])))
 
-    def encoder(self) -> Encoder:
+        def third() -> list[Ranked]:
+            pages = (page for at, page in enumerate(self.pages()) if at % 3 == 0)
+            return [*shortlist.out_of_fold(pages, self.networks(), self.bare_embeddings, real=True)]
+
+        plain = self.kept("bare-plain", lambda: self._plain(self.bare_embeddings))
+        return decision.with_other_fields(decision.real(self.kept("bare", third) + plain))
+
+    def _tune(self, name: str, steps: list[list[encoder.Lesson]], start: _Updates, rate: float) -> _Tuned:
         torch.manual_seed(0)
         torch.set_num_threads(self.processes)
-        return Encoder(locate(base_models()[1]), None)
+        model = Encoder(locate(base_models()[1]), None)
+        model.network.load_state_dict(start, strict=False)
+        scores = encoder.tune(model, steps, self.folder / f"{name}.checkpoint", rate)
+        return {key: weight.detach().half() for key, weight in model.updates().items()}, scores
 
-    def warmed_up(self) -> dict[str, torch.Tensor]:
-        def tune() -> dict[str, torch.Tensor]:
+    def warmed_up(self) -> _Updates:
+        def tune() -> _Updates:
             embeddings = Embeddings(locate(base_models()[0]))
             asked = examples.generated_cases(encoder.WARM_UP_SITES, seed=1)
             steps = encoder.warm_up(examples.describe([case], embeddings) for case in asked)
-            encoder.tune(model := self.encoder(), steps, self.folder / "warm-up.checkpoint")
-            return {name: weight.detach() for name, weight in model.updates().items()}
+            return self._tune("warm-up", steps, {}, encoder.RATE)[0]
 
         return self.kept("warm-up", tune)
 
-    def tuned(self) -> tuple[dict[str, torch.Tensor], dict[str, np.ndarray]]:
-        def tune() -> tuple[dict[str, torch.Tensor], dict[str, np.ndarray]]:
-            steps, start, model = encoder.pass_over(self.ranked), self.warmed_up(), self.encoder()
-            model.network.load_state_dict(start, strict=False)
-            scores = encoder.tune(model, steps, self.folder / "encoder.checkpoint")
-            return {name: weight.detach().half() for name, weight in model.updates().items()}, scores
+    def tuned(self) -> _Tuned:
+        def tune() -> _Tuned:
+            return self._tune("encoder", encoder.pass_over(self.ranked), self.warmed_up(), encoder.RATE)
 
         return self.kept("encoder", tune)
 
+    def last_tuned(self) -> _Tuned:
+        def tune() -> _Tuned:
+            steps = encoder.last_pass(self.plain, self.ranked)
+            return self._tune("last-encoder", steps, self.tuned()[0], encoder.LAST_RATE)
+
+        return self.kept("last-encoder", tune)
+
     @cached_property
     def reranked(self) -> list[Ranked]:
-        """The real fields of the requests that the encoder scored."""
-        scores, real = self.tuned()[1], decision.real(self.ranked)
+        """The fields of the requests that the encoder scored, less the generated ones."""
+        scores, real = self.tuned()[1] | self.last_tuned()[1], decision.real(self.ranked + self.plain)
         asked = {(one.example.set, one.example.case) for one in real if one.example.id in scores}
         scored = (one for one in real if (one.example.set, one.example.case) in asked)
-        return decision.with_siblings([_with_scores(one, scores.get(one.example.id, [])) for one in scored])
-
-    def asked(self, path: Path) -> list[Ranked]:
-        """The fields that a model was asked about, with the encoder's scores where there are any."""
-        scored = {one.example.id: one for one in self.reranked}
-        return votes.with_votes([scored.get(one.example.id, one) for one in decision.real(self.ranked)], path)
+        return decision.with_other_fields(
+            [_with_scores(one, scores.get(one.example.id, [])) for one in scored]
+        )
 
     def write(self, folder: Path) -> None:
-        full = decision.fit(self.reranked)
+        measured = votes.measured(self.reranked, decision.out_of_fold(self.reranked))
         fitted = {
             "version": 1,
-            "full": asdict(full),
+            "full": asdict(decision.fit(self.reranked)),
             "bare": asdict(decision.fit(self.bare())),
-            "models": {
-                name: decision.model_weight(self.asked(path), full) for name, path in votes.measured()
-            },
+            "models": [asdict(model) for model, _ in measured],
             "notice": self.kept("notice", lambda: decision.notice_weights(self.pages())),
         }
         folder.mkdir(exist_ok=True)
         lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in fitted.items())
         (folder / "decision.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-        networks = torch.nn.ModuleList(self.networks().values()).half()
+        networks = torch.nn.ModuleList(self.last_networks().values()).half()
         save_file(networks.state_dict(), folder / "shortlist.safetensors")
-        save_file(self.tuned()[0], folder / "encoder.safetensors")
+        save_file(self.last_tuned()[0], folder / "encoder.safetensors")
         shutil.copy(self._senses, folder)
         save_arrays({"weights": self.clause_kinds()}, folder / "clauses.safetensors")
 
@@ -200,7 +230,7 @@ def main(context: click.Context, folder: Path, processes: int, out: Path) -> Non
 @main.command()
 @click.option(
     "--reader",
-    type=click.Choice(["full", "no-encoder", "no-siblings", "shortlist", "bare"]),
+    type=click.Choice(["full", "no-encoder", "fields-apart", "shortlist", "bare"]),
     default="full",
     show_default=True,
 )
@@ -213,16 +243,16 @@ def score(training: Training, reader: str, misses: bool) -> None:
     """
     readers = {
         "full": lambda: training.reranked,
-        "no-encoder": lambda: decision.with_siblings(
+        "no-encoder": lambda: decision.with_other_fields(
             [
-                replace(one, weighed=one.weighed.with_opinion(encoder=None, siblings=None))
+                replace(one, weighed=one.weighed.with_opinion(encoder=None, others=None))
                 for one in training.reranked
             ]
         ),
-        "no-siblings": lambda: [
-            replace(one, weighed=one.weighed.with_opinion(siblings=None)) for one in training.reranked
+        "fields-apart": lambda: [
+            replace(one, weighed=one.weighed.with_opinion(others=None)) for one in training.reranked
         ],
-        "shortlist": lambda: decision.with_siblings(decision.real(training.ranked)),
+        "shortlist": lambda: decision.with_other_fields(decision.real(training.ranked)),
         "bare": training.bare,
     }
     ranked = readers[reader]()
@@ -232,8 +262,13 @@ def score(training: Training, reader: str, misses: bool) -> None:
     _echo("Recall", report.recall(ranked))
     _echo(f"Scores, with the bar at {bar}", report.scores(ranked, chances, bar))
     _echo("Calibration", report.calibration([chance.max() for chance in chances], won))
-    for name, path in votes.measured() if reader == "full" else ():
-        _echo(name, report.model(training.asked(path), decision.fit(ranked)))
+    for model, voted in votes.measured(ranked, chances) if reader == "full" else ():
+        _echo(model.name, report.model(voted, bar))
+        # Scaled so that one bar does for all fields.
+        pairs = zip(voted, votes.out_of_fold(voted), strict=True)
+        after = {one.ranked.example.id: new * bar / bar_after(one.chances, new, bar) for one, new in pairs}
+        with_model = [after.get(one.example.id, own) for one, own in zip(ranked, chances, strict=True)]
+        _echo("Scores with its votes, where it was asked", report.scores(ranked, with_model, bar))
     if misses:
         _echo("Misses", report.misses(ranked, chances))
 
@@ -243,14 +278,10 @@ def score(training: Training, reader: str, misses: bool) -> None:
 @click.option("--fields", default=120, show_default=True)
 @click.pass_obj
 def ask(training: Training, model: str, fields: int) -> None:
-    """Gather a language model's opinions on fields that it would be asked, and might get published."""
+    """Gather a language model's opinions on fields that it would be asked about."""
     chances = decision.out_of_fold(ranked := training.reranked)
-    bar = decision.bar_for(ranked, chances)
-    unsure = [one for one, chance in zip(ranked, chances, strict=True) if 0.4 < chance.max() < bar]
-    unsure = [one for one in unsure if one.weighed.choices and one.example.set != "prompt-only"]
-    random.Random(0).shuffle(unsure)
     torch.set_num_threads(training.processes)
-    votes.gather(load(model), unsure[:fields])
+    votes.gather(load(model), ranked, chances, fields)
 
 
 if __name__ == "__main__":

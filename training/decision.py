@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
+from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
@@ -25,7 +25,11 @@ _LOWEST_BAR = 0.85
 def real(ranked: Iterable[Ranked]) -> list[Ranked]:
     """Where no candidate has the answer that a model gave, it is mostly the label that is at fault."""
     marked = (_as_published(one) for one in ranked if one.example.set in CALIBRATED)
-    return [one for one in marked if one.example.is_reachable or one.example.set not in ("more", "written")]
+    return [
+        one
+        for one in marked
+        if one.example.is_reachable or one.example.set not in ("more", "written", "plain")
+    ]
 
 
 def _as_published(one: Ranked) -> Ranked:
@@ -40,7 +44,7 @@ def fit(ranked: Sequence[Ranked]) -> Calibration:
     return replace(_fit(ranked), bar=bar_for(ranked, out_of_fold(ranked)))
 
 
-def with_siblings(ranked: Sequence[Ranked]) -> list[Ranked]:
+def with_other_fields(ranked: Sequence[Ranked]) -> list[Ranked]:
     alone, found = _blended(ranked), []
     requests: dict[tuple[str, str], list[Ranked]] = defaultdict(list)
     for one in ranked:
@@ -110,19 +114,6 @@ def bar_for(ranked: Sequence[Ranked], chances: Sequence[np.ndarray]) -> float:
         if wrong <= WRONG_WHEN_PUBLISHED * published and lowest >= _LOWEST_BAR:
             bar = lowest
     return round(bar, 3)
-
-
-def model_weight(ranked: Sequence[Ranked], calibration: Calibration) -> float:
-    """The weight under which the right choices of the fields that were put to a model are likeliest.
-
-    It is drawn towards nothing, so that a model that was asked less has less say.
-    """
-
-    def loss(weight: float) -> float:
-        shares = (calibration.shares(one.weighed.opinions, weight)[one.right].sum() for one in ranked)
-        return float(-sum(np.log(share + 1e-3) for share in shares)) + 2 * weight**2
-
-    return round(float(minimize_scalar(loss, bounds=(0, 2), method="bounded").x), 3)
 
 
 def notice_weights(pages: Iterable[PageExamples]) -> list[float]:

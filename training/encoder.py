@@ -23,7 +23,8 @@ from training.examples import CALIBRATED, PageExamples
 from training.shortlist import Ranked
 
 WARM_UP_SITES = 1400
-_FIELDS_A_STEP, _RATE, _RAMP = 8, 7e-4, 20
+RATE, LAST_RATE = 7e-4, 2e-4
+_FIELDS_A_STEP, _RAMP = 8, 20
 _SHORTLIST = 0.4
 """The shortlist's part in the scores that are trained. At 1, the encoder would learn only from its misses."""
 _RIVALS = 3
@@ -103,6 +104,21 @@ def pass_over(ranked: Sequence[Ranked]) -> list[list[Lesson]]:
     return steps
 
 
+def last_pass(plain: Sequence[Ranked], others: Sequence[Ranked]) -> list[list[Lesson]]:
+    """A step for each plain page, among lessons from the other pages. The later pages are scored."""
+    chance = random.Random(0)
+    pages: dict[str, list[Ranked]] = defaultdict(list)
+    for one in plain:
+        pages[one.example.site].append(one)
+    earlier = [one for one in others if _is_worth_it(one, chance)]
+    steps = [
+        [_lesson(one, scored=at > len(pages) / 3) for one in fields]
+        + [_lesson(one, scored=False) for one in chance.sample(earlier, len(fields))]
+        for at, fields in enumerate(chance.sample(list(pages.values()), len(pages)))
+    ]
+    return [[lesson for lesson in step if lesson.passages] for step in steps]
+
+
 def _is_worth_it(one: Ranked, chance: random.Random) -> bool:
     """What the shortlist gets wrong teaches the most."""
     easy, hard = _TAUGHT.get(one.example.set, (0.5, 1))
@@ -121,17 +137,19 @@ def _lesson(one: Ranked, *, scored: bool) -> Lesson:
     return Lesson(one.example.id * scored, request, [passages[at] for at in kept], prior, one.right[entries])
 
 
-def tune(encoder: Encoder, steps: Sequence[Sequence[Lesson]], checkpoint: Path) -> dict[str, np.ndarray]:
+def tune(
+    encoder: Encoder, steps: Sequence[Sequence[Lesson]], checkpoint: Path, rate: float
+) -> dict[str, np.ndarray]:
     """By id, the scores of the lessons that have one. It goes on from a checkpoint."""
     torch.set_flush_denormal(True)
-    optimiser = torch.optim.AdamW(encoder.updates().values(), _RATE, weight_decay=0.01)
+    optimiser = torch.optim.AdamW(encoder.updates().values(), rate, weight_decay=0.01)
     state: dict[str, Any] = {"step": 0, "scores": {}}
     if checkpoint.exists():
         state = torch.load(checkpoint)
         encoder.network.load_state_dict(state["updates"], strict=False)
         optimiser.load_state_dict(state["optimiser"])
     for at in range(state["step"], len(steps)):
-        optimiser.param_groups[0]["lr"] = _RATE * min((at + 1) / _RAMP, 1, 0.03 + 1.5 * (1 - at / len(steps)))
+        optimiser.param_groups[0]["lr"] = rate * min((at + 1) / _RAMP, 1, 0.03 + 1.5 * (1 - at / len(steps)))
         optimiser.zero_grad()
         for lesson in steps[at]:
             scores = _learn(encoder, lesson)

@@ -30,7 +30,7 @@ GENERATED_SITES = 2200
 _WITHOUT_SCHEMA = 0.25
 REAL = ("public", "monitoring", "extraction", "more")
 """The sets of requests on real pages."""
-CALIBRATED = (*REAL, "written", "prompt-only")
+CALIBRATED = (*REAL, "written", "plain", "prompt-only")
 """Generated pages are too like each other to say how far the reader can be trusted."""
 
 
@@ -71,8 +71,12 @@ def real_cases() -> list[Case]:
     real += cases.from_file(DATA / "more_requests.jsonl", "more", cases.CORPUS)
     set_aside = {case.site for case in real if case.is_set_aside}
     real = [case for case in real if case.site not in set_aside]
-    written = cases.from_rows(written_pages.cases(), "written")
+    written = cases.from_rows(written_pages.cases(DATA.glob("pages/*.txt"), furnished=True), "written")
     return real + written + cases.from_file(DATA / "small_pages.jsonl", "written")
+
+
+def plain_cases() -> list[Case]:
+    return cases.from_rows(written_pages.cases([DATA / "plain_pages.txt"], furnished=False), "plain")
 
 
 def generated_cases(sites: int = GENERATED_SITES, seed: int = 0) -> list[Case]:

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from benchmarks.cases import FOLDS, fold_of
-from extraction.decision.calibration import Calibration
+from extraction.decision.voting import bar_after
 from extraction.decision.weighing import FROM_OTHER_PARTS
-from training.decision import by_case, model_weight
+from training.decision import by_case
 from training.shortlist import Ranked
+from training.votes import Voted, out_of_fold
 
 _BINS = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.01)
 
@@ -67,16 +67,19 @@ def misses(ranked: Sequence[Ranked], chances: Sequence[np.ndarray]) -> Iterator[
             )
 
 
-def model(asked: Sequence[Ranked], fitted: Calibration) -> Iterator[str]:
-    """What a language model does to the fields that it was asked, with its weight fitted on other folds."""
-    folds = [fold_of(one.example.site) for one in asked]
-    others = ([one for one, own in zip(asked, folds, strict=True) if own != fold] for fold in range(FOLDS))
-    weights = [model_weight(rest, fitted) for rest in others]
-    for name in sorted({one.example.set for one in asked}):
-        own = [
-            (one, weights[fold]) for one, fold in zip(asked, folds, strict=True) if one.example.set == name
+def model(voted: Sequence[Voted], bar: float) -> Iterator[str]:
+    """What a language model does to the fields that it was asked, with its weights fitted on other folds."""
+    every = list(zip(voted, out_of_fold(voted), strict=True))
+    for name in [*sorted({one.ranked.example.set for one in voted}), "all"]:
+        own = [(one, after) for one, after in every if name in ("all", one.ranked.example.set)]
+        alone = sum(one.ranked.right[one.votes.argmax()] for one, _ in own)
+        before = sum(one.ranked.right[one.chances.argmax()] for one, _ in own)
+        together = [
+            (one.ranked.right[after.argmax()], after.max() >= bar_after(one.chances, after, bar))
+            for one, after in own
         ]
-        alone = sum(one.right[np.asarray(one.weighed.opinions.votes).argmax()] for one, _ in own)
-        before = sum(one.right[fitted.shares(one.weighed.opinions).argmax()] for one, _ in own)
-        after = sum(one.right[fitted.shares(one.weighed.opinions, weight).argmax()] for one, weight in own)
-        yield f"{name}, {len(own)} fields: right alone {alone}, without it {before}, together {after}"
+        yield (
+            f"{name}, {len(own)} fields: right alone {alone}, without it {before}, "
+            f"together {sum(right for right, _ in together)}; "
+            f"over the bar {sum(over for _, over in together)}, {together.count((False, True))} of them wrong"
+        )

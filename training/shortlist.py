@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +21,7 @@ from extraction.ranking.shortlist import RankedValue, rank
 from training.examples import CALIBRATED, Example, PageExamples
 
 EPOCHS, _BATCH, _RATE = 7, 16, 5e-3
+_PLAIN_REPEATS, _WAY_BACK = 4, 0.35
 _RIGHT, _CLOSEST, _PROMINENT, _RANDOM = 10, 36, 20, 30
 """How many of a field's places are trained on."""
 _WITHOUT_EMBEDDINGS, _SMOOTHING = 0.06, 0.01
@@ -88,13 +90,30 @@ def _sample(example: Example, matches: Matches, chance: np.random.Generator) -> 
 
 def fit(every: Sequence[Sample], fold: int) -> ShortlistNetwork:
     torch.manual_seed(fold)
+    return _fit(ShortlistNetwork(), every, fold, EPOCHS, _RATE)
+
+
+def with_plain_pages(
+    network: ShortlistNetwork, plain: list[Sample], others: Sequence[Sample], fold: int
+) -> ShortlistNetwork:
+    """Fitted a little further. Going part of the way back keeps its score on the other pages."""
+    torch.manual_seed(fold)
+    mixed = _PLAIN_REPEATS * plain + random.Random(fold).sample(others, len(others) // 2)
+    further = _fit(deepcopy(network).train(), mixed, fold, 1, _RATE / 5)
+    for new, old in zip(further.parameters(), network.parameters(), strict=True):
+        new.data.lerp_(old.data, _WAY_BACK)
+    return further
+
+
+def _fit(
+    network: ShortlistNetwork, every: Sequence[Sample], fold: int, epochs: int, rate: float
+) -> ShortlistNetwork:
     torch.set_flush_denormal(True)  # Decayed weights otherwise slow every step threefold.
-    chance, network = random.Random(fold), ShortlistNetwork()
-    own = [sample for sample in every if sample.fold != fold]
-    batches = [batch for _ in range(EPOCHS) for batch in _batches(own, chance)]
+    chance, own = random.Random(fold), [sample for sample in every if sample.fold != fold]
+    batches = [batch for _ in range(epochs) for batch in _batches(own, chance)]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.2, fused=True)
     rates = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _RATE, len(batches), pct_start=0.1, anneal_strategy="linear"
+        optimiser, rate, len(batches), pct_start=0.1, anneal_strategy="linear"
     )
     for batch in batches:
         optimiser.zero_grad()

@@ -1,12 +1,12 @@
 """Invented pages in many layouts and languages, with model-labelled answers.
 
 In `data/pages/`, `=== id language title` opens a page's body, `?` a prompt about it, and each `-` line gives
-a field as `name type value`, with its spelling on the page after `|`. A list's value is JSON. Each body is
-set in a site's usual furniture, whose figures are decoys.
+a field as `name type value`, with its spelling on the page after `|`. A list's value is JSON. A furnished
+body is set among a site's usual menus and news, whose figures are decoys.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -71,13 +71,14 @@ _FURNITURE = {
 _TYPES = {"n": "number", "i": "integer", "s": "string", "b": "boolean"}
 
 
-def cases() -> Iterator[dict[str, Any]]:
-    for path in sorted((Path(__file__).parent / "data" / "pages").glob("*.txt")):
+def cases(paths: Iterable[Path], *, furnished: bool) -> Iterator[dict[str, Any]]:
+    for path in sorted(paths):
         for entry in re.split(r"^=== ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
             page, *tasks = re.split(r"^\? ", entry, flags=re.MULTILINE)
             header, body = page.split("\n", 1)
             name, language, title = header.split(" ", 2)
-            html = _furnish(language, title, body)
+            body = _furnish(language, body) if furnished else body
+            html = f'<html lang="{language}"><head><title>{title}</title></head><body>{body}</body></html>'
             for number, task in enumerate(tasks, 1):
                 yield {"id": f"{name}-{number}", "site": name, "html": html, **_task(task)}
 
@@ -108,15 +109,14 @@ def _schema(kind: str) -> dict[str, Any]:
     return {"type": "array", "items": {"type": "object", "properties": columns}}
 
 
-def _furnish(language: str, title: str, body: str) -> str:
+def _furnish(language: str, body: str) -> str:
     home, contact, offer, phone, news, story, rights = _FURNITURE.get(language[:2], _FURNITURE["en"])
     stories = "".join(
         f'<li><a href="#">{story}</a> <small>{day}.03.2024</small></li>' for day in (14, 21, 27)
     )
     return (
-        f'<html lang="{language}"><head><title>{title}</title></head><body>'
         f'<div class="top"><span>{offer}</span> <span>{phone}</span></div>'
         f'<ul class="nav"><li><a href="/">{home}</a></li><li><a href="/c">{contact}</a></li></ul>'
         f'<div id="content">{body}</div><div class="box"><h4>{news}</h4><ul>{stories}</ul></div>'
-        f"<footer>© 1998-2024. {rights}. {phone}</footer></body></html>"
+        f"<footer>© 1998-2024. {rights}. {phone}</footer>"
     )

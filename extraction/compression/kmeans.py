@@ -5,16 +5,13 @@ clustered, and each cluster with no value on the shortlist offers its best one.
 """
 
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 from sklearn.cluster import KMeans
 
 from extraction.query.words import words_of
 from extraction.ranking.embeddings import Embeddings, unit
-from extraction.ranking.passages import setting
 from extraction.ranking.places import Places, Zone
-from extraction.ranking.pools import Pool
 from extraction.ranking.shortlist import RankedValue, Ranking
 
 CLUSTERS = 8
@@ -33,22 +30,3 @@ def from_other_parts(places: Places, ranking: Ranking, embeddings: Embeddings) -
         clusters = KMeans(min(CLUSTERS, len(values)), n_init=1, random_state=0).fit_predict(vectors)
     _, firsts = np.unique(clusters, return_index=True)
     return [values[at] for at in sorted(firsts) if at >= listed]
-
-
-def excerpt(fields: Sequence[tuple[Pool, Sequence[RankedValue]]], max_chars: int) -> str:
-    """The fields' values in their settings, a line each. Every field's best goes in before any second best.
-
-    The lines are sorted, so that their order tells the model nothing of the ranking.
-    """
-    turns = [
-        (turn, setting(pool, value.place).replace("[[", "").replace("]]", ""))
-        for pool, values in fields
-        for turn, value in enumerate(values)
-    ]
-    lines: set[str] = set()
-    room = max_chars + 1
-    for _, line in sorted(turns, key=lambda pair: pair[0]):
-        if line not in lines and len(line) < room:
-            lines.add(line)
-            room -= len(line) + 1
-    return "\n".join(sorted(lines))

@@ -5,19 +5,20 @@ fared on sites that the other models had not been fitted on.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from extraction.decision import siblings
+from extraction.decision import other_fields
 from extraction.ranking.matching import Matches
 from extraction.ranking.places import Zone
 from extraction.ranking.shortlist import RankedValue
 from extraction.ranking.signals import scaled
 from extraction.schema import Kind
 
+SUPPORT = 4
 _KINDS = (Kind.DATE, Kind.TEXT, Kind.BOOLEAN, Kind.ANY)
-_VOTE_FLOOR = 0.03
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,15 @@ class Opinions:
     """Whether only one of request and page is in Latin letters. Names then go unmatched."""
     encoder: np.ndarray | None = None
     """Log odds against "absent"."""
-    siblings: np.ndarray | None = None
-    """What `siblings.terms` gives."""
-    votes: np.ndarray | None = None
-    """The language model's probabilities."""
+    others: np.ndarray | None = None
+    """What `other_fields.terms` gives."""
 
-    @property
+    @cached_property
     def terms(self) -> np.ndarray:
         """For each, what is blended."""
         count = len(self.shortlist)
         encoder = np.zeros(count) if self.encoder is None else self.encoder
-        beside = np.zeros((count, siblings.TERMS)) if self.siblings is None else self.siblings
+        beside = np.zeros((count, other_fields.TERMS)) if self.others is None else self.others
         absent = np.arange(count) == count - 1
         own = [
             np.log(self.shortlist + 1e-7),
@@ -67,15 +66,10 @@ class Calibration:
     bar: float
     """The least confidence that is published."""
 
-    def chances(self, opinions: Opinions, model_weight: float = 0.0) -> np.ndarray:
+    def chances(self, opinions: Opinions) -> np.ndarray:
         """Each choice's probability. They sum to less than 1, since the answer may be none of them."""
         shares = self.shares(opinions)
         confidence = float(expit(features(opinions, shares) @ self.weights))
-        if opinions.votes is not None and model_weight:
-            # A model tells the choices apart. It does not make it likelier that the answer is among them.
-            among = min(confidence / shares.max(), 1)
-            shares = self.shares(opinions, model_weight)
-            confidence = float(among * shares.max())
         best = int(shares.argmax())
         chances = np.minimum(
             shares * min(1, (1 - confidence) / max(1 - shares[best], 1e-9)), confidence * 0.99
@@ -83,11 +77,8 @@ class Calibration:
         chances[best] = confidence
         return chances
 
-    def shares(self, opinions: Opinions, model_weight: float = 0.0) -> np.ndarray:
-        scores = opinions.terms @ self.blend
-        if opinions.votes is not None:
-            scores += model_weight * np.log(opinions.votes + _VOTE_FLOOR)
-        return np.asarray(softmax(scores))
+    def shares(self, opinions: Opinions) -> np.ndarray:
+        return np.asarray(softmax(opinions.terms @ self.blend))
 
 
 def features(opinions: Opinions, shares: np.ndarray) -> np.ndarray:
@@ -100,22 +91,23 @@ def features(opinions: Opinions, shares: np.ndarray) -> np.ndarray:
     own = [odds, first, encoder[best], np.tanh(lead), absent, absent * odds, opinions.is_column]
     size = scaled(opinions.candidates, 500)
     own += [size, size * odds, size * absent, min(encoder[best], 0), opinions.other_script * absent]
+    *met, unmet = opinions.support[best]
+    unmet *= not opinions.is_column  # Its request has the other columns' words too.
     return np.array(
-        [1, *own, *kinds, *opinions.support[best], *opinions.terms[best, -siblings.TERMS :]], float
+        [1, *own, *kinds, *met, unmet, size * unmet, *opinions.terms[best, -other_fields.TERMS :]], float
     )
 
 
 def support(matches: Matches, choices: list[RankedValue]) -> np.ndarray:
-    """How well each choice has the key's words, and the worst met of the request's names and numbers."""
+    """How well each choice has the key's words, and the worst met of the request's names and of its words."""
     roles = matches.roles.astype(float)
     own = roles[:, :4].max(axis=1) * roles[:, matches.WRITTEN]
     naming = (own * roles[:, [matches.NUMBER, matches.CAPITALISED]].max(axis=1)) > 0
+    telling = own > roles[:, matches.FILLER]
     on_page = roles[:, [matches.SUBJECT_SPELLING, matches.SUBJECT_MEANING]].max(axis=1)
     rows = []
     for choice in choices:
         near = matches.words[choice.place][:, : 2 * len(Zone)].max(axis=1) / 255
-        key = (near * roles[:, 0]).max()
-        rows.append(
-            [key, np.maximum(near, on_page)[naming].min(initial=1) - 1, matches.overlap[choice.place]]
-        )
-    return np.array([*rows, [0, 0, 0]], float)
+        unmet = [np.maximum(near, on_page)[words].min(initial=1) - 1 for words in (naming, telling)]
+        rows.append([(near * roles[:, 0]).max(), matches.overlap[choice.place], *unmet])
+    return np.array([*rows, np.zeros(SUPPORT)], float)

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from extraction.compression.kmeans import from_other_parts
-from extraction.decision import siblings
-from extraction.decision.calibration import Calibration, Opinions, support
+from extraction.decision import other_fields
+from extraction.decision.calibration import SUPPORT, Calibration, Opinions, support
 from extraction.llm.vote import Ballot
 from extraction.ranking.embeddings import Embeddings
 from extraction.ranking.encoder import Encoder
@@ -38,7 +38,7 @@ class Weighed:
             choices += from_other_parts(pool.places, ranking, embeddings)[:FROM_OTHER_PARTS]
         opinions = Opinions(
             np.array([*(choice.chance for choice in choices), ranking.absent]),
-            support(matches, choices) if matches else np.zeros((1, 3)),
+            support(matches, choices) if matches else np.zeros((1, SUPPORT)),
             pool.query.field.kind,
             bool(pool.query.within),
             len(pool.places),
@@ -77,9 +77,9 @@ class Weighed:
 def side_by_side(fields: Sequence[Weighed], calibration: Calibration) -> list[Weighed]:
     """The fields of one request, each with what the others' likely choices say of its own."""
     places = [one.pool.places.only([choice.place for choice in one.choices]) for one in fields]
-    shares = [calibration.shares(replace(one.opinions, siblings=None)) for one in fields]
-    found = siblings.terms(places, shares)
-    return [one.with_opinion(siblings=terms) for one, terms in zip(fields, found, strict=True)]
+    shares = [calibration.shares(replace(one.opinions, others=None)) for one in fields]
+    found = other_fields.terms(places, shares)
+    return [one.with_opinion(others=terms) for one, terms in zip(fields, found, strict=True)]
 
 
 def _is_latin(text: str) -> bool:

@@ -2,10 +2,9 @@
 
 import json
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -27,20 +26,28 @@ _SMALLEST_USEFUL = 1.0
 
 
 @dataclass(frozen=True)
+class MeasuredModel:
+    name: str
+    billions: float
+    weights: list[float]
+    """Of `voting.after_votes`."""
+
+
+@dataclass(frozen=True)
 class Weights:
     embeddings: Embeddings
     networks: list[ShortlistNetwork]
     encoder: Encoder | None
     calibration: Calibration
-    models: dict[str, float]
-    """The weight of each language model that was measured. Any other has the least of them."""
-    notice: np.ndarray | None = None
+    models: list[MeasuredModel]
+    notice: np.ndarray | None
     """Of `notices.features`."""
 
-    def model_weight(self, model: Model) -> float:
-        if model.billions is not None and model.billions < _SMALLEST_USEFUL:
-            return 0.0
-        return self.models.get(model.name, min(self.models.values()))
+    def vote_weights(self, model: Model) -> list[float]:
+        """Those of the measured model that is nearest in size. One of unknown size counts as the smallest."""
+        size = model.billions or _SMALLEST_USEFUL
+        nearest = min(self.models, key=lambda measured: abs(measured.billions - size))
+        return [weight * (size >= _SMALLEST_USEFUL) for weight in nearest.weights]
 
 
 def load() -> Weights:
@@ -54,21 +61,22 @@ def load() -> Weights:
 
 @cache
 def _with_models(embeddings: str, encoder: str) -> Weights:
-    fitted, folders = _fitted(), (locate(embeddings), locate(encoder))
-    return replace(
-        _bare(),
-        embeddings=Embeddings(folders[0], _SENSES),
-        encoder=Encoder(folders[1], WEIGHTS / "encoder.safetensors"),
-        calibration=Calibration(**fitted["full"]),
-        notice=np.array(fitted["notice"]),
-    )
+    folders = locate(embeddings), locate(encoder)
+    return _weights(Embeddings(folders[0], _SENSES), Encoder(folders[1], WEIGHTS / "encoder.safetensors"))
 
 
 @cache
 def _bare() -> Weights:
-    fitted, networks = _fitted(), load_networks(WEIGHTS / "shortlist.safetensors")
-    return Weights(Embeddings(None, _SENSES), networks, None, Calibration(**fitted["bare"]), fitted["models"])
+    return _weights(Embeddings(None, _SENSES), None)
 
 
-def _fitted() -> Any:
-    return json.loads((WEIGHTS / "decision.json").read_text(encoding="utf-8"))
+def _weights(embeddings: Embeddings, encoder: Encoder | None) -> Weights:
+    fitted = json.loads((WEIGHTS / "decision.json").read_text(encoding="utf-8"))
+    return Weights(
+        embeddings,
+        load_networks(WEIGHTS / "shortlist.safetensors"),
+        encoder,
+        Calibration(**fitted["full" if encoder else "bare"]),
+        [MeasuredModel(**model) for model in fitted["models"]],
+        np.array(fitted["notice"]) if encoder else None,
+    )

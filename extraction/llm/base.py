@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct"
-FALLBACK_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+FALLBACK_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 
 class ModelError(Exception):

@@ -5,12 +5,15 @@ to noise. Here each token has its own scale, and a rotation first spreads every 
 """
 
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import torch
+from safetensors import safe_open
 from torch import nn
 
 BLOCK = 64
-_ROWS_IN_CACHE = 64
+_ROWS_IN_CACHE, _AT_ONCE = 64, 4
 
 
 def supported() -> bool:
@@ -35,19 +38,19 @@ def _rotate(rows: torch.Tensor) -> torch.Tensor:
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, weights: torch.Tensor, bias: torch.Tensor | None) -> None:
         super().__init__()
-        whole = torch.empty(linear.weight.shape, dtype=torch.int8)
+        whole = torch.empty(weights.shape, dtype=torch.int8)
         scales = torch.empty(len(whole))
         for start in range(0, len(whole), _ROWS_IN_CACHE):
             rows = slice(start, start + _ROWS_IN_CACHE)
-            weight = _rotate(linear.weight.detach()[rows].float())
+            weight = _rotate(weights.detach()[rows].float())
             scales[rows] = weight.abs().amax(dim=1).clamp(min=1e-8) / 127
             whole[rows] = weight.div_(scales[rows, None]).round_()
         zeros = torch.zeros(len(scales), dtype=torch.long)
         quantised = torch._make_per_channel_quantized_tensor(whole, scales.double(), zeros, 0)
         self.packed = torch.ops.quantized.linear_prepack(quantised, None)
-        self.bias = None if linear.bias is None else linear.bias.detach().float()
+        self.bias = None if bias is None else bias.detach().float()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rotated = _rotate(inputs)
@@ -59,12 +62,31 @@ class Int8Linear(nn.Module):
         return outputs if self.bias is None else outputs + self.bias
 
 
-def quantise(network: nn.Module) -> None:
-    """Replace the layers one by one, so that the whole model is never held in 32 bits."""
-    with warnings.catch_warnings():
+def quantise(network: nn.Module, folder: Path) -> None:
+    """Replace the layers one by one, so that the whole model is never in memory as it is stored.
+
+    The network's own weights are views of its mapped files, whose pages would stay resident once read. So
+    each is read through a mapping of its own, and the table of words stays as it is.
+    """
+    files = {
+        key: path for path in folder.glob("*.safetensors") for key in safe_open(path, "pt").offset_keys()
+    }
+    keys = {id(weights): key for key, weights in network.named_parameters()}
+
+    def replace(path: str, layer: nn.Linear) -> None:
+        key = keys[id(layer.weight)]
+        weights = safe_open(files[key], "pt").get_tensor(key) if key in files else layer.weight
+        network.set_submodule(path, Int8Linear(weights, layer.bias))
+
+    layers = {path: layer for path, layer in network.named_modules() if type(layer) is nn.Linear}
+    layers = {path: layer for path, layer in layers.items() if layer.in_features % BLOCK == 0}
+    # Packing a layer takes long, and uses one core.
+    with warnings.catch_warnings(), ThreadPoolExecutor(min(torch.get_num_threads(), _AT_ONCE)) as pool:
         warnings.simplefilter("ignore")  # torch marks these kernels deprecated; `supported` checks for them
-        for parent in list(network.modules()):
-            for name, child in list(parent.named_children()):
-                if type(child) is nn.Linear and child.in_features % BLOCK == 0:
-                    setattr(parent, name, Int8Linear(child))
-    network.float()
+        list(pool.map(replace, layers, layers.values()))
+    for module in network.modules():
+        if isinstance(module, nn.Embedding):
+            module.register_forward_hook(lambda _module, _ids, vectors: vectors.float())
+        else:
+            for weights in module.parameters(recurse=False):
+                weights.data = weights.data.float()

@@ -93,7 +93,7 @@ class LocalModel:
             self._network: Any = AutoModelForCausalLM.from_pretrained(self._folder, dtype=dtype)
             self.billions: float | None = self._network.num_parameters() / 1e9
             if precision == "int8":
-                int8.quantise(self._network)
+                int8.quantise(self._network, self._folder)
             self._network.to(device).eval()
         except Exception as error:  # a damaged or foreign folder fails in many libraries' ways
             raise ModelError(f"The model {self.name} could not be loaded: {first_line(error)}") from error

@@ -14,7 +14,7 @@ from extraction.text.strings import plain_words, split_identifier, unaccented, w
 Similarity = Callable[[Sequence[str], Sequence[str]], np.ndarray]
 """From 0 to 1, how alike each of some words is to each of some others."""
 
-_POWERS = ((9, "billions"), (6, "millions"), (3, "thousands"))
+POWERS = {9: "billions", 6: "millions", 3: "thousands"}
 # Keys mostly follow the prompt's order. This is what that counts for, beside a word in common.
 _ORDER = 0.3
 # "From this article, ..." and "..., in millions" more often set the scene than ask for a field.
@@ -97,7 +97,7 @@ def _unit(field: Field, clause: str, shared: str) -> Unit:
     name = split_identifier(field.name)
     said = f"{name} {field.description} {clause}"
     timed = says(f"{said} {shared}", "minutes") or says(said, "duration")
-    powers = (power for text in (said, shared) for power, entry in _POWERS if says(text, entry))
+    powers = (power for text in (said, shared) for power, entry in POWERS.items() if says(text, entry))
     return Unit(
         minutes=timed and not says(said, "other_durations"),
         power=next(powers, 0),

@@ -47,9 +47,7 @@ def infer_fields(prompt: str, weights: np.ndarray | None = None) -> tuple[Field,
     if not parts:
         raise SchemaError("The prompt does not say what to extract. Name the values, or give a schema.")
     fields = (
-        [_list_field(prompt)]
-        if _asks_for_all(parts[0])
-        else _plain_fields(parts, clause_kinds.kinds(prompt, parts, weights))
+        [_list_field(prompt, weights)] if _asks_for_all(parts[0]) else _plain_fields(prompt, parts, weights)
     )
     if len(fields) > MAX_FIELDS:
         raise SchemaError(
@@ -62,21 +60,22 @@ def _asks_for_all(clause: str) -> bool:
     return bool(says(clause, "every") or _SEVERAL.search(fold(clause))) and not says(clause, "not_a_list")
 
 
-def _list_field(prompt: str) -> Field:
+def _list_field(prompt: str, weights: np.ndarray | None) -> Field:
     subject, *rest = _WITH.split(prompt, maxsplit=1)
     head, *others = clauses(subject) or clauses(prompt)
     nouns = [w for w in _key_words(head) if not (says(w, "every") or w.isdigit() or w in (*COUNTS, "top"))]
     name = _slug(nouns[:1])
-    columns = [_clause_field(clause, _kind(clause)) for clause in others + clauses("".join(rest))]
+    columns = [_clause_field(part, _kind(part, weights), weights) for part in others + clauses("".join(rest))]
     if not columns:
         kind = Kind.NUMBER if says(name, "number") or says(name, "numbers") else Kind.TEXT
         return Field((name,), Kind.LIST, columns=(Field((), kind),))
     if not any(column.kind is Kind.TEXT for column in columns):
-        columns.insert(0, Field((name.removesuffix("s"),), _kind(name)))
+        columns.insert(0, Field((name.removesuffix("s"),), _kind(name, weights)))
     return Field((name,), Kind.LIST, columns=tuple(_distinct(columns)))
 
 
-def _plain_fields(parts: list[str], asked: list[Kind | None]) -> list[Field]:
+def _plain_fields(prompt: str, parts: list[str], weights: np.ndarray | None) -> list[Field]:
+    asked = clause_kinds.kinds(prompt, parts, weights)
     pairs = [(part, kind) for part, kind in zip(parts, asked, strict=True) if kind]
     pairs = [pair for pair in pairs if not _only_a_unit(pair[0])] or pairs
     parts, kinds = [part for part, _ in pairs], dict(pairs)
@@ -87,7 +86,7 @@ def _plain_fields(parts: list[str], asked: list[Kind | None]) -> list[Field]:
     fields: list[Field] = []
     for part in parts:
         if part not in crossed:
-            fields.append(_clause_field(part, kinds[part]))
+            fields.append(_clause_field(part, kinds[part], weights))
         elif part is crossed[0]:
             fields += [Field(("_".join(words),), Kind.NUMBER) for words in _combinations(crossed, families)]
     return _distinct(fields)
@@ -141,10 +140,10 @@ def _combinations(parts: list[str], families: list[Members]) -> list[tuple[str, 
     return list(itertools.islice(product, MAX_FIELDS + 1))
 
 
-def _clause_field(clause: str, kind: Kind) -> Field:
+def _clause_field(clause: str, kind: Kind, weights: np.ndarray | None) -> Field:
     bare = ASIDE.sub("", clause)
     if re.search(r"\b(?:list of|lista de|liste des|elenco de)", fold(bare)) and _asks_for_all(bare):
-        return _list_field(bare)
+        return _list_field(bare, weights)
     words = _key_words(bare) or content_words(clause)
     if says(bare, "numbers") and not says(bare, "number"):
         return Field((_slug(words[:2]),), Kind.LIST, columns=(Field((), Kind.INTEGER),))
@@ -167,8 +166,8 @@ def _key_words(clause: str) -> list[str]:
     return [word for word in content if not says(word, "qualifiers")] or content
 
 
-def _kind(clause: str) -> Kind:
-    [kind] = clause_kinds.kinds(clause, [clause])
+def _kind(clause: str, weights: np.ndarray | None) -> Kind:
+    [kind] = clause_kinds.kinds(clause, [clause], weights)
     return kind or Kind.ANY
 
 

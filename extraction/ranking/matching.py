@@ -22,6 +22,8 @@ ROLES, OVERALL, REQUEST = 20, 39, len(Kind) + 6
 _NAMING = (Zone.LABEL, Zone.ROW, Zone.COLUMN, Zone.SECTION, Zone.AFTER, Zone.MARKUP)
 _CLOSE = [*_NAMING, Zone.BEFORE]
 _WITHIN_RANGE = 0.7
+_FEW = 10
+"""A word that all of fewer candidates than this have near them is not therefore a common one."""
 MEASURES = 3
 # "Venta" is nearly as like "buy" as it is like "sell". What tells is which of the columns it is most like.
 _LEADING = (255 * np.exp(-np.arange(256) / 15)).astype(np.uint8)
@@ -52,7 +54,7 @@ class Matches:
     tags: np.ndarray
     request: np.ndarray
 
-    NUMBER, CAPITALISED, WRITTEN, SUBJECT_SPELLING, SUBJECT_MEANING = 8, 9, 11, 16, 17
+    FILLER, NUMBER, CAPITALISED, WRITTEN, SUBJECT_SPELLING, SUBJECT_MEANING = 7, 8, 9, 11, 16, 17
     """Columns of `roles`."""
 
     def only(self, kept: np.ndarray) -> "Matches":
@@ -113,7 +115,7 @@ class PageWords:
         either = by_text(alike[:, flat])[zones]
         leading = _LEADING[either.max(axis=0) - either] * (either > _NO_MATCH)
         close = either[:, _CLOSE].max(axis=1) / 255
-        share = (close > 0.6).mean(axis=0)
+        share = (close > 0.6).sum(axis=0) / max(len(close), _FEW)
         on_page = [
             close.max(axis=0),
             np.sqrt(share),

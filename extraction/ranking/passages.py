@@ -1,5 +1,6 @@
 """A value in its setting, as a line of text for the encoder and the language model."""
 
+from extraction.query.field_query import POWERS
 from extraction.query.grammar import content_words
 from extraction.ranking.places import Zone
 from extraction.ranking.pools import Pool
@@ -9,11 +10,14 @@ from extraction.text.strings import plain_words
 _CELLS, _ECHOES = 3, 5
 
 
-def setting(pool: Pool, place: int) -> str:
+def setting(pool: Pool, place: int, *, wide: bool = False) -> str:
     """The value with the labels that lead to it, and the other cells of its row that the request names."""
     texts = (pool.places.text(place, zone) for zone in list(Zone)[:7])
     value, label, row, column, section, after, before = texts
-    near = _last(before, 60)
+    power, amount = pool.query.unit.power, pool.values[pool.numbers[place]]
+    if power and not pool.query.within and str(amount) not in value:
+        after = f"({amount} {POWERS[power]}) {after}"  # As it would be published.
+    near = _last(before, 90 if wide else 60)
     if label not in near:
         near = f"{_last(label, 50)}: {_last(before, 30)}"
     row = _first(row, 70)
@@ -24,7 +28,7 @@ def setting(pool: Pool, place: int) -> str:
         row = " · ".join(filter(None, [row, *named[:_CELLS]]))
     path = [_first(section, 60), row, _first(column, 50), near.strip()]
     path = [part for at, part in enumerate(path) if part and part not in "\n".join(path[at + 1 :])]
-    return f"{' > '.join(path)} [[{_first(value, 90)}]] {_first(after, 30)}".strip()
+    return f"{' > '.join(path)} [[{_first(value, 90)}]] {_first(after, 55 if wide else 30)}".strip()
 
 
 def passage(pool: Pool, place: int) -> str:

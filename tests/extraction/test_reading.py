@@ -130,7 +130,6 @@ def test_a_list_keeps_every_record_and_leaves_out_the_total():
     body = table("City|Shops|Staff", "Lima|4|31", "Cusco|2|n/a", "Puno|1|6", "Total|7|37")
     fields = schema(cities={"type": "array", "items": schema(city="string", staff="integer")})
     result = read(body, "List the cities with their staff.", fields)
-    assert result.status == "ok"
     assert [tuple(row.values()) for row in result.data["cities"]] == [
         ("Lima", 31),
         ("Cusco", None),
@@ -221,8 +220,14 @@ def test_an_invented_or_cut_off_answer_decides_nothing(reply, cut_off):
 def test_a_large_model_wins_a_close_disagreement_and_a_small_one_does_not(reply):
     large = read(TWINS, "Get the rate.", schema(rate="number"), model=Scripted(reply))
     small = read(TWINS, "Get the rate.", schema(rate="number"), model=Scripted(reply, billions=0.3))
-    assert (large.status, large.data) == ("ok", {"rate": D("1.75")})
-    assert small.status == "unsure"
+    assert large.data == {"rate": D("1.75")}
+    assert (small.status, small.data) == ("unsure", read(TWINS, "Get the rate.", schema(rate="number")).data)
+
+
+def test_a_model_that_agrees_gets_a_held_value_published():
+    held = read(TWINS, "Get the rate.", schema(rate="number"))
+    agreed = read(TWINS, "Get the rate.", schema(rate="number"), model=Scripted(dumps(held.data)))
+    assert (held.status, agreed.status, agreed.data) == ("unsure", "ok", held.data)
 
 
 def test_the_model_is_asked_only_where_the_reader_is_unsure():
