@@ -22,7 +22,9 @@ def measure(scale: float) -> list[Ratio]:
         (formats.PDF, "PDF of {:,} pages", 20),
     ):
         size = max(1, round(usual * scale))
-        small, large = (_in_fresh_process(kind, count) for count in (size, 10 * size))
+        # Before and after, since a machine's speed drifts over the large one's minutes.
+        before, large, after = (_in_fresh_process(kind, count) for count in (size, 10 * size, size))
+        small = [(one + other) / 2 for one, other in zip(before, after, strict=True)]
         for at, unit in enumerate(("CPU s", "MB")):
             ratios.append(
                 Ratio(name.format(10 * size), large[at], unit, name.format(size), small[at], at_most=12)
