@@ -21,7 +21,7 @@ from extraction.result import Result, Status
 from extraction.schema import fields_of
 
 WHOLE_PAGE_CHARS, WHOLE_PAGE_DIGITS = 16_000, 3_500
-"""About as much of a page as fits in the 8,192 tokens that SmolLM2 can read. Each digit is a token."""
+"""About as much of a page as a small model can read, at 8,192 tokens. Each digit may be a token."""
 CRAWL4AI_OFFLINE = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "HF_HUB_OFFLINE": "1",
