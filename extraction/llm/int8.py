@@ -73,17 +73,20 @@ def quantise(network: nn.Module, folder: Path) -> None:
     }
     keys = {id(weights): key for key, weights in network.named_parameters()}
 
-    def replace(path: str, layer: nn.Linear) -> None:
-        key = keys[id(layer.weight)]
+    def replace(path: str) -> None:
+        key = keys[id((layer := layers[path]).weight)]
         weights = safe_open(files[key], "pt").get_tensor(key) if key in files else layer.weight
         network.set_submodule(path, Int8Linear(weights, layer.bias))
 
     layers = {path: layer for path, layer in network.named_modules() if type(layer) is nn.Linear}
-    layers = {path: layer for path, layer in layers.items() if layer.in_features % BLOCK == 0}
+    paths = [path for path, layer in layers.items() if layer.in_features % BLOCK == 0]
+    paths.sort(
+        key=lambda path: -layers[path].weight.numel()
+    )  # The largest while there is room for its copies.
     # Packing a layer takes long, and uses one core.
     with warnings.catch_warnings(), ThreadPoolExecutor(min(torch.get_num_threads(), _AT_ONCE)) as pool:
         warnings.simplefilter("ignore")  # torch marks these kernels deprecated; `supported` checks for them
-        list(pool.map(replace, layers, layers.values()))
+        list(pool.map(replace, paths))
     for module in network.modules():
         if isinstance(module, nn.Embedding):
             module.register_forward_hook(lambda _module, _ids, vectors: vectors.float())

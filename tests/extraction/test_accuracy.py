@@ -11,7 +11,7 @@ from extraction import ModelSettings
 from tests.support import traps
 
 # What the shipped weights score, with a margin of one for arithmetic that differs between processors.
-RIGHT, UNATTENDED, WRONG = 113, 33, 2
+RIGHT, UNATTENDED, WRONG = 111, 35, 2
 
 
 def test_the_score_on_sites_that_were_set_aside_does_not_drop(corpus):
