@@ -86,12 +86,15 @@ def _lead(day: Candidate, survey: Survey) -> str:
     """The words that introduce a date."""
     assert day.line is not None
     before = survey.page_text.text[day.line.start : day.start]
-    return " ".join(before.split()[-7:]) or ("" if day.loose and not day.label.endswith(":") else day.label)
+    return " ".join(before.rsplit(None, 7)[-7:]) or ("" if day.loose and not day.label.endswith(":") else day.label)
 
 
 def _speaks_for(day: Candidate, figures: Sequence[Candidate], block: Span, survey: Survey) -> bool:
     line, lead = day.line, _lead(day, survey)
     assert line is not None
+    # First, since what follows reads the whole line for each of its dates.
+    if len(line.text) > 120 and not has(lead, "in_force"):
+        return False
     record = survey.listed_in(day)
     is_another_items = (
         record and len(record.group.records) > 1 and any(record not in f.records for f in figures)
@@ -107,7 +110,7 @@ def _speaks_for(day: Candidate, figures: Sequence[Candidate], block: Span, surve
         survey.is_aside(line) and not any(f.line and survey.is_aside(f.line) for f in figures)
     ):
         return False
-    if len(find_dates(line.text)) > 1 and not has(lead, "in_force"):
+    if not has(lead, "in_force") and len(find_dates(line.text)) > 1:
         return False
     # Another heading between them makes it another section's date.
     low, high = (day.end, block[0]) if day.start < block[0] else (block[1], day.start)
@@ -118,8 +121,6 @@ def _speaks_for(day: Candidate, figures: Sequence[Candidate], block: Span, surve
         return False
     if has(lead, "in_force"):
         return len(line.text) <= 200 or any(figure.line is line for figure in figures)
-    if len(line.text) > 120:
-        return False
     is_caption = all(day.quote in f"{figure.section} {figure.column}" for figure in figures)
     # The corner of a header may hold it. The first of a row or column of dates is only one of them.
     is_caption = is_caption or (line is first and line.text == day.quote and dates_in(block, survey) == [day])
