@@ -1,6 +1,6 @@
 """What players send and get. Until a question is answered, nothing that they get depends on its answer."""
 
-import random
+import secrets
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -19,6 +19,7 @@ from questions.validation import MAX_TEXT
 MAX_COUNT = 50
 MAX_CATEGORIES = 30
 
+_DICE = secrets.SystemRandom()
 _PLAYER = "With a `game` key: the game's own name for its player, any text."
 
 
@@ -56,7 +57,7 @@ def served(cards: Sequence[Card]) -> list[dict[str, Any]]:
             "source": site_of(card.source_url),
             "unit": card.unit or None,
             "options": [
-                {"id": str(pk), "text": text} for pk, text in random.sample(card.options, len(card.options))
+                {"id": str(pk), "text": text} for pk, text in _DICE.sample(card.options, len(card.options))
             ],
             # In whole seconds: the fraction follows the order of the source's rows, often a ranking.
             "scrapedAt": f"{card.scraped_at:%Y-%m-%dT%H:%M:%SZ}",
