@@ -85,8 +85,8 @@ def dates_in(span: Span, survey: Survey) -> list[Candidate]:
 def _lead(day: Candidate, survey: Survey) -> str:
     """The words that introduce a date."""
     assert day.line is not None
-    before = survey.page_text.text[day.line.start : day.start]
-    return " ".join(before.rsplit(None, 7)[-7:]) or ("" if day.loose and not day.label.endswith(":") else day.label)
+    before = survey.page_text.text[day.line.start : day.start].rsplit(None, 7)
+    return " ".join(before[-7:]) or ("" if day.loose and not day.label.endswith(":") else day.label)
 
 
 def _speaks_for(day: Candidate, figures: Sequence[Candidate], block: Span, survey: Survey) -> bool:
