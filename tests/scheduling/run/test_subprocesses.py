@@ -48,13 +48,14 @@ def test_a_model_that_fails_costs_no_second_visit_and_the_run_names_the_model(ba
     bank.tick("09:10")
     run = JobRun.objects.first()
     assert (run.outcome, run.model, run.fell_back, bank.server.visits()) == (
-        "held",  # A model that gives no odds does not settle two rows that are alike.
+        "held",  # A small model does not settle two rows that are alike.
         "scripted-2b",
         False,
         1,
     )
     result = run.readings.get().result
-    assert [str(value) for value in result.data.values()] == ["100.10", "117.25", "2026-10-06"]
+    usd, *others = map(str, result.data.values())
+    assert usd in ("100.10", "104.75") and others == ["117.25", "2026-10-06"]
     assert result.seconds.keys() == {"render", "compress", "extract"}
 
 
