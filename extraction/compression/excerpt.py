@@ -1,6 +1,5 @@
 """The text that the language model reads: the likeliest values in their settings."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +11,6 @@ from extraction.ranking.signals import POSITION, row_tags
 
 MAX_CHARS, CHARS_PER_FIELD = 1200, 150
 _SUBJECT, _BESIDE = 90, 12
-_ROW_TAG = re.compile(r" \(\w+ row\)$")
 _MARKS = len("# \n\n#\n")
 
 
@@ -25,9 +23,10 @@ def excerpt(fields: Sequence[tuple[Pool, Sequence[int]]], max_chars: int | None 
     turns = [(turn, pool, place) for pool, places in fields for turn, place in enumerate(places)]
     lines: dict[tuple[str, str], np.float16] = {}
     for _, pool, place in sorted(turns, key=lambda turn: turn[0]):
-        section, text = _line(pool, place)
+        section, untagged = _line(pool, place)
+        text = untagged + _row_tag(pool, place)
         if not lines and len(section + text) > room - _MARKS:
-            section, text = "", _ROW_TAG.sub("", text)
+            section, text = "", untagged
         line = section, text
         is_shown = line in lines or _is_quoted(pool, place, "".join(text for _, text in lines))
         if not is_shown and (length := len(section + text) + (_MARKS if section else 1)) <= room:
@@ -44,11 +43,14 @@ def excerpt(fields: Sequence[tuple[Pool, Sequence[int]]], max_chars: int | None 
 def _line(pool: Pool, place: int) -> tuple[str, str]:
     """A value's section, and the rest of its setting."""
     text = setting(pool, place, wide=True).replace("[[", "").replace("]]", "")
-    if pool.places.text(place, Zone.COLUMN) and (tags := row_tags(pool.places.signals[place])):
-        text += f" ({tags[0]})"
     section, _, rest = text.partition(" > ")
     in_section = rest and pool.places.text(place, Zone.SECTION).startswith(section)
     return (section, rest) if in_section else ("", text)
+
+
+def _row_tag(pool: Pool, place: int) -> str:
+    tags = row_tags(pool.places.signals[place]) if pool.places.text(place, Zone.COLUMN) else []
+    return f" ({tags[0]})" if tags else ""
 
 
 def _is_quoted(pool: Pool, place: int, shown: str) -> bool:

@@ -80,9 +80,8 @@ def quantise(network: nn.Module, folder: Path) -> None:
 
     layers = {path: layer for path, layer in network.named_modules() if type(layer) is nn.Linear}
     paths = [path for path, layer in layers.items() if layer.in_features % BLOCK == 0]
-    paths.sort(
-        key=lambda path: -layers[path].weight.numel()
-    )  # The largest while there is room for its copies.
+    # The largest goes first, while there is room for its copies.
+    paths.sort(key=lambda path: -layers[path].weight.numel())
     # Packing a layer takes long, and uses one core.
     with warnings.catch_warnings(), ThreadPoolExecutor(min(torch.get_num_threads(), _AT_ONCE)) as pool:
         warnings.simplefilter("ignore")  # torch marks these kernels deprecated; `supported` checks for them

@@ -11,6 +11,7 @@ import numpy as np
 from extraction.candidates.candidate import Candidate
 from extraction.candidates.document import Document
 from extraction.ranking.signals import COLUMN_SIGNALS, SIGNALS, PageSignals
+from extraction.tables.records import row_among
 from extraction.text.strings import fold, plain_words, split_identifier
 
 TAGS, TAG_BUCKETS = 16, 4096
@@ -130,7 +131,7 @@ class PageIndex:
 
     def _box(self, candidate: Candidate) -> str:
         assert candidate.line is not None
-        row = next((record for record in candidate.records if record.cells), None)
+        row = row_among(candidate.records)
         if row:
             start, end = row.span[0], min(row.span[1], row.span[0] + 2 * _BOX)
         else:

@@ -17,6 +17,7 @@ from extraction.candidates.candidate import Candidate
 from extraction.candidates.document import Document
 from extraction.candidates.row_order import RowOrder
 from extraction.schema import Kind
+from extraction.tables.records import row_among
 from extraction.text.strings import fold
 
 _ROW_TAGS = ("first", "second", "third", "last", "penultimate", "latest", "earliest", "dated", "timeline")
@@ -126,7 +127,7 @@ class PageSignals:
         return self._inherited[element]
 
     def _in_record(self, candidate: Candidate, peers: "_Peers") -> list[float]:
-        record = next((record for record in candidate.records if record.cells), candidate.records[0])
+        record = row_among(candidate.records) or candidate.records[0]
         group, cell = record.group, candidate.cell
         tags = self._row_order.of_cell(record, cell)
         low, high = peers.extremes.get(_column(candidate), (None, None))

@@ -34,6 +34,7 @@ from extraction.recipes.wording import (
     sort_of,
 )
 from extraction.schema import Kind
+from extraction.tables.records import row_among
 from extraction.text.page_words import says
 from extraction.text.strings import fold, plain_words
 
@@ -141,7 +142,7 @@ def _basis(candidate: Candidate, locator: Locator, near: Sequence[Line], survey:
     )
     texts = [before[-60:], after[:60], *(line.text for line in near)]
     found = out_of(after).union(*map(bases_in, texts))
-    record = next((record for record in candidate.records if record.cells), None)
+    record = row_among(candidate.records)
     texts += [survey.page_text.text_of(cell.span) for cell in record.cells] if record else []
     if currency_of(candidate) or (candidate.number and candidate.number.percent):
         found = found.union(*map(terms_in, texts))
@@ -160,7 +161,7 @@ def _units(candidate: Candidate, locator: Locator, aspects: dict[str, str], surv
         return set()
     if currency := currency_of(candidate):
         units.add(code_of(currency))
-    record = next((record for record in candidate.records if record.cells), None)
+    record = row_among(candidate.records)
     for cell in record.cells if record else ():
         text = survey.page_text.text_of(cell.span)
         if cell is candidate.cell or len(text) > 12 or record is None:

@@ -17,6 +17,7 @@ from extraction.recipes.notes import box_round, is_routine, note_digest, note_of
 from extraction.recipes.sales import only_tells_of_the_sale
 from extraction.recipes.survey import Survey
 from extraction.recipes.wording import currency_of, home_of
+from extraction.tables.records import row_among
 from extraction.text import units
 from extraction.text.dates import find_days_of_year
 from extraction.text.recipe_words import has
@@ -166,7 +167,7 @@ def _lines_about(candidate: Candidate, locator: Locator, survey: Survey) -> list
     """Its own lines, those of its row or box, and its titles. A row chosen by its turn may be any."""
     assert candidate.line is not None
     page_text, home = survey.page_text, home_of(candidate)
-    row = next((record for record in candidate.records if record.cells and candidate.column), None)
+    row = row_among(candidate.records) if candidate.column else None
     if row:
         lines = [] if locator.standing else page_text.lines_in(row.span)[:_MOST]
         lines = [*lines, *surroundings(candidate, survey, with_row=False).lines]

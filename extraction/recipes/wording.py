@@ -14,6 +14,7 @@ from extraction.recipes.masking import DATE, YEAR, masked, name_of
 from extraction.recipes.sales import without_the_sale
 from extraction.recipes.survey import Survey
 from extraction.schema import Kind
+from extraction.tables.records import row_among
 from extraction.text import Span
 from extraction.text.calendar import month_number, weekday_number
 from extraction.text.recipe_words import has
@@ -132,7 +133,7 @@ def _own_mask(candidate: Candidate) -> str:
 
 def position_of(candidate: Candidate, survey: Survey) -> str:
     """Which cell of a row with no headers, and which of the like figures in its cell or line."""
-    row = next((record for record in candidate.records if record.cells), None)
+    row = row_among(candidate.records)
     position = ""
     if row and candidate.cell and not candidate.label:
         twice = sum(cell.header == candidate.column for cell in row.cells) > 1
