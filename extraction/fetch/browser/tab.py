@@ -57,7 +57,7 @@ class Tab:
         self._requests: dict[Request, float | None] = {}  # In flight: since when, until it starts to answer.
         self._changed_at = 0.0
         self._has_socket = self._scripted = False
-        self._drawn_apart: list[tuple[ElementHandle, FloatRect]] = []
+        self._drawn_apart: list[tuple[Frame, ElementHandle, FloatRect]] = []
         self._stuck: set[Frame] = set()
         window.on("request", self._started)
         window.on("response", lambda response: self._answered(response.request))
@@ -137,10 +137,14 @@ class Tab:
         from PIL import Image
 
         picture = Image.open(BytesIO(png))
-        for element, area in self._drawn_apart:
-            with suppress(Error):
-                part = Image.open(BytesIO(await element.screenshot(timeout=1000 * _FRAME_SECONDS)))
-                picture.paste(part, (int(area["x"]), int(area["y"])))
+        for frame, element, area in self._drawn_apart:
+            with suppress(Error, TimeoutError):
+                async with asyncio.timeout(min(_FRAME_SECONDS, self.seconds_left / 2)):
+                    if await element.is_visible():
+                        await element.scroll_into_view_if_needed()
+                        await frame.evaluate(script("painted"))
+                        part = Image.open(BytesIO(await element.screenshot()))
+                        picture.paste(part, (int(area["x"]), int(area["y"])))
         await self.window.evaluate("scrollTo(0, 0)")
         picture.save(written := BytesIO(), "PNG")
         return written.getvalue()
@@ -184,7 +188,7 @@ class Tab:
                     area = await element.bounding_box() if boxes else None
                     html = await frame.evaluate(script("snapshot"), how | {"area": area})
                     await element.evaluate("(e, id) => e.setAttribute('data-versus-frame', id)", len(parts))
-                    self._drawn_apart += [(element, area)] if area else []
+                    self._drawn_apart += [(frame, element, area)] if area else []
                     parts[str(len(parts))] = _fill(str(html), parts)
         return _fill(await self._evaluate("snapshot", how, isolated=True), parts)
 

@@ -203,3 +203,11 @@ def test_a_picture_with_a_box_for_each_place(site, other_site):
         box = box_of(found, value.place)
         assert picture.getpixel((box.x + 1, box.y + 3)) == colour
         assert value.place.startswith(paths_at(found, box.x + 2, box.y + 3)[0] + "#")
+
+
+def test_frames_that_show_nothing_do_not_use_up_the_time_for_a_picture(site, other_site):
+    other_site.pages["/"] = "<p>counted</p>"
+    other = other_site.url().replace("127.0.0.1", "localhost")
+    unseen = ["width: 0; height: 0; border: 0", "visibility: hidden"] * 2
+    site.pages["/"] = "<p>36.50</p>" + "".join(f'<iframe src="{other}" style="{s}"></iframe>' for s in unseen)
+    assert load(site.url(), FetchOptions(picture=True, timeout=25)).picture.startswith(b"\x89PNG")
