@@ -95,7 +95,9 @@ def _judged(fresh: FieldDecision, field: Field, step: FieldRecipe, layout: Layou
     choice, old = fresh.choice, layout.locator
     assert choice is not None and old is not None
     unsure = Outcome(choice, "nothing shows that it is the same thing")
-    had_rivals = layout.identity.rivals or isinstance(choice, ChosenList)
+    has_its_markup = old.traits.get("classes") == paths(choice.candidate.element)[1]
+    had_lookalikes = has_its_markup and old.among[1:] > [1]
+    had_rivals = layout.identity.rivals or had_lookalikes or isinstance(choice, ChosenList)
     if survey.is_same_page and had_rivals and not _is_told_apart(choice.candidate, old, survey):
         return Outcome(choice, "it may be the other one that stood under the same names")
     if isinstance(choice, ChosenList):
@@ -120,7 +122,7 @@ def _judged(fresh: FieldDecision, field: Field, step: FieldRecipe, layout: Layou
     then = layout.identity.aspects
     fewer = stems(own.label) <= stems(old.label) or not old.label or candidate.kind is not Kind.NUMBER
     # A reader that needed no help on the first page has found the same markup by itself.
-    is_twice_read = not step.taught and old.traits.get("classes") == paths(candidate.element)[1]
+    is_twice_read = not step.taught and has_its_markup
     has_only_a_label = not old.column and old.row in ([], [old.label])
     if (fewer or is_twice_read) and has_only_a_label and not survey.is_same_page:
         # A sibling may word a label otherwise. Its reader is sure, and the units must still agree.

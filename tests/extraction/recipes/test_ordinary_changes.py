@@ -1,9 +1,11 @@
 """What shops, banks and agencies do to their pages, and above all to what is chosen on them."""
 
+from dataclasses import replace
 from decimal import Decimal as D
 
 import pytest
 
+from extraction import correct
 from tests.extraction.conftest import schema, table
 from tests.extraction.recipes.scripts import Job
 
@@ -148,6 +150,15 @@ def test_a_namesake_does_not_take_the_place_of_a_value_that_is_gone(fields, taug
     body = "<h1>Rates</h1><div class=a>{}</div><div class=b>{}</div>"
     job = Job(body.format(today, average), "The dollar.", fields, x=taught)
     job.holds(body.format("", average), finding={"x": other})
+
+
+def test_a_like_place_with_no_label_does_not_take_the_place_of_a_value_that_is_gone():
+    box = "<div class=author><div class=name>{}</div><div>Newsroom</div><div>Madrid</div></div>"
+    text = "".join(f"<p>Lane {lane} stays closed until the works end.</p>" for lane in "abcdefghijklmnopqrst")
+    body = f"<h1>Bridge closes</h1>{box}<article>{text}</article>{box}"
+    job = Job(body.format("Ana Ruiz", "Ana Ruiz"), "The author.", schema(x="string"), x="Ana Ruiz")
+    job.recipe = correct(job.page, replace(job.result, recipe=None), {}).recipe  # Pointed at, not typed.
+    job.holds(body.format("", "Ben Okoro"), finding={"x": "Ben Okoro"})
 
 
 def test_the_next_date_of_a_list_does_not_slide_into_the_place_of_one_that_is_gone():
