@@ -184,8 +184,6 @@ def _header_row(cells: list[tuple[str, int]]) -> str:
 def _element(tag: str, text: str | Text) -> str:
     if isinstance(text, Text):
         tag, text = f'{tag} {PLACE}="{escape(text.place)}"', text.text
-    if text == "#DIV/0!":  # An exported spreadsheet's error, whose zero is no value.
-        text = ""
     if isinstance(text, Exact) and _TWO_WAYS.fullmatch(text):
         tag += f' {DECIMAL}="."'
     # Two numbers on the lines of one cell must not run together.

@@ -18,7 +18,8 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWER = str.maketrans(_RAISED + "⁻−", "0123456789--")
 _NOT_ZERO = r"(?![0٠۰०০๐０])\d"
 TOKEN = re.compile(
-    r"(?P<skip>\d{4}-\d\d-\d\d(?!\d)|\d\d?([/-])\d\d?\2(?:\d{4}|\d\d)(?![.,]?\d)|\d\d?:\d\d(?::\d\d)?(?![.,]?\d))"
+    r"(?P<skip>\d{4}-\d\d-\d\d(?!\d)|\d\d?([/-])\d\d?\2(?:\d{4}|\d\d)(?![.,]?\d)|\d\d?:\d\d(?::\d\d)?(?![.,]?\d)"
+    r"|#¡?[^\W\d]{2,8}/0!|Err:5\d\d)"  # A spreadsheet's errors, in any language.
     r"|(?P<millions>[1-9]\d{0,2}['’´]\d{3}[.,]\d{3}(?:[.,]\d+)?(?![.,]?\d))"
     rf"|{_NOT_ZERO}\d{{0,2}}(?P<mark>[{_GROUP_MARKS}])\d{{3}}(?:(?P=mark)\d{{3}}){{0,12}}(?:[.,٫]\d+)?(?![.,]?\d)"
     r"|\d+(?:[.,٫]\d+)*"

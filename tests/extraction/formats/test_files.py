@@ -174,9 +174,9 @@ def test_a_pdfs_row_of_dashes_and_its_empty_column_leave_the_headers_right():
     assert [list(row) for row in tables("a.pdf", pdf([rows]))[0]] == [rows[0][:2], rows[2][:2], rows[3][:2]]
 
 
-def test_an_exported_error_is_no_zero_and_wide_marks_are_marks():
-    [found] = tables("a.csv", "Code,Rate\nUSD,#DIV/0!\nJPY,１，２１７．５\n")
-    assert [row[1] for row in found[1:]] == ["", "１,２１７.５"]
+def test_wide_marks_are_marks():
+    [found] = tables("a.csv", "Code,Rate\nJPY,１，２１７．５\n")
+    assert found[1][1] == "１,２１７.５"
 
 
 def test_a_new_title_on_a_pdfs_next_page_begins_a_new_table():

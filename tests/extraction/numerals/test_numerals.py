@@ -224,3 +224,8 @@ def test_any_text_gives_finite_numbers_at_true_places(text):
         assert text[number.start : number.end] == number.text
         assert number.digits in number.text
         end = number.end
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#¡DIV/0!", "#ДЕЛ/0!", "#DZIEL/0!", "Err:502"])
+def test_a_spreadsheets_error_is_no_number(error):
+    assert [number.text for number in find_numbers(f"USD {error} EUR 1.08")] == ["EUR 1.08"]
