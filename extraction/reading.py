@@ -40,18 +40,16 @@ def read(
     shown = reading.ask(model, unsure) if model else reading.excerpt(None)
     decisions = {query.field: reading.decide(query) for query in reading.queries}
     for query in reading.queries:
-        if decisions[query.field].doubt and (picked := _by_superlative(query, document)):
-            others = [pair for pair in decisions[query.field].alternatives if pair[0].value != picked.value]
-            decisions[query.field] = replace(picked, alternatives=tuple(others))
+        if asked := superlatives.superlative(query):
+            compared = _compared(asked, query, document)
+            decisions[query.field] = superlatives.settle(asked, decisions[query.field], compared, document)
     seconds = {"compress": compressed - start, "extract": time.perf_counter() - compressed}
     return FirstReading(
         decisions, model.name if model else None, bool(model and model.fell_back), shown, seconds
     )
 
 
-def _by_superlative(query: FieldQuery, document: Document) -> FieldDecision | None:
-    if not (asked := superlatives.superlative(query)):
-        return None
+def _compared(asked: superlatives.Superlative, query: FieldQuery, document: Document) -> FieldDecision | None:
     column = _Reading(document, query.prompt, [superlatives.as_list(query.field)])
     column.rerank()
     return superlatives.pick(asked, query.field, column.decide(column.queries[0]), document)

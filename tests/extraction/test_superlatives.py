@@ -6,6 +6,8 @@ import pytest
 
 from extraction import correct, reading
 from extraction.candidates.document import Document
+from extraction.chosen import ChosenValue, FieldDecision
+from extraction.decision.superlatives import settle, superlative
 from extraction.query.field_query import make_queries
 from extraction.schema import fields_of
 from tests.extraction.conftest import page, read, schema, table
@@ -24,7 +26,7 @@ def prices(shift=0, below=""):
 
 def picked(prompt, shown=None, **types):
     [query] = make_queries(prompt, fields_of(schema(**types)), None)
-    return reading._by_superlative(query, Document(shown or prices()))
+    return reading._compared(superlative(query), query, Document(shown or prices()))
 
 
 @pytest.mark.parametrize(
@@ -69,3 +71,34 @@ def test_a_recipe_follows_the_extreme_but_not_through_half_a_list():
     again = read(prices(shift=9), *task, recipe=recipe)
     assert (again.method, again.data) == ("recipe", {"diesel": D("1.50")})
     assert "incomplete" in read(prices().marked("scrolling was stopped"), *task, recipe=recipe).reason
+
+
+def settled(prompt, quote, shown, **types):
+    """With a reader that is sure of the first value so written."""
+    [query], document = make_queries(prompt, fields_of(schema(**types)), None), Document(shown)
+    found = next(figure for figure in document.figures if figure.quote == quote)
+    asked, sure = superlative(query), FieldDecision(ChosenValue(found.value, found), 0.99)
+    return settle(asked, sure, reading._compared(asked, query, document), document)
+
+
+def test_a_sure_reader_is_overruled_by_the_figures():
+    decision = settled("The lowest diesel price", "$1.55", prices(), diesel="number")
+    assert (decision.value, decision.alternatives[0][0].value) == (D("1.50"), D("1.55"))
+
+
+def test_a_row_that_only_a_superlative_chose_is_held_unless_it_was_compared():
+    decision = settled("The lowest diesel price in York", "$1.62", prices(), diesel="number")
+    assert "could not be compared" in decision.doubt
+
+
+def test_a_figure_outside_the_list_is_held_unless_the_page_calls_it_the_lowest():
+    task = ("The lowest diesel price", "$1.20")
+    assert "also has '$1.20'" in settled(*task, prices(below="<p>Diesel: $1.20"), diesel="number").doubt
+    decision = settled(*task, prices(below="<p>Cheapest diesel this year: $1.20"), diesel="number")
+    assert (decision.value, decision.doubt) == (D("1.20"), "")
+
+
+def test_a_named_row_needs_no_comparing():
+    shown = page(table("Day|High|Low", "Monday|21|12", "Tuesday|24|13", "Friday|19|11"))
+    decision = settled("The highest temperature on Monday", "21", shown, high="number")
+    assert (decision.value, decision.doubt) == (21, "")
