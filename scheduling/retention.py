@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import F, Max, Q
 
 from extraction.result import Evidence, Result
 from scheduling import conf
@@ -63,8 +63,9 @@ def _shorten(reading: Reading) -> None:
         target=reading.target_id, state=Reading.State.PUBLISHED, pk__lt=reading.pk
     )
     repeats = published and before.values_list("data_json", flat=True).first() == reading.data_json
-    reading.result_json = shortened(reading.result, keep_evidence=not repeats).to_json()
-    reading.save(update_fields=["result_json"])
+    short = shortened(reading.result, keep_evidence=not repeats).to_json()
+    # Setting the key makes SQLite place the row anew. Otherwise it would keep a page to itself for ever.
+    Reading.objects.filter(pk=reading.pk).update(id=F("id"), result_json=short)
 
 
 def shortened(result: Result, keep_evidence: bool) -> Result:
