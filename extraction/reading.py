@@ -42,7 +42,7 @@ def read(
     for query in reading.queries:
         if asked := superlatives.superlative(query):
             compared = _compared(asked, query, document)
-            decisions[query.field] = superlatives.settle(asked, decisions[query.field], compared, document)
+            decisions[query.field] = superlatives.settle(asked, decisions[query.field], compared)
     seconds = {"compress": compressed - start, "extract": time.perf_counter() - compressed}
     return FirstReading(
         decisions, model.name if model else None, bool(model and model.fell_back), shown, seconds

@@ -21,7 +21,6 @@ from extraction.query.field_query import FieldQuery
 from extraction.query.grammar import clauses, content_words
 from extraction.query.row_filter import is_of_price
 from extraction.schema import Field, Kind
-from extraction.tables.records import Record, row_among
 from extraction.text import recipe_words
 from extraction.text.strings import plain_words
 
@@ -82,40 +81,20 @@ def pick(asked: Superlative, field: Field, column: FieldDecision, document: Docu
     return replace(column, choice=ChosenValue(value, cell), doubt=doubt, selection=Selection())
 
 
-def settle(
-    asked: Superlative, read: FieldDecision, compared: FieldDecision | None, document: Document
-) -> FieldDecision:
-    """The reader does not see which figure is greater, so its confidence alone cannot choose among rows."""
-    own = read.choice.candidate if read.choice else None
-    if own and not read.doubt:
-        is_labelled = recipe_words.has(f"{own.caption} {own.section} {own.suffix}", asked.end)
-        if is_labelled or _is_named(asked, own, document) or (compared and compared.value == read.value):
-            return compared if compared and compared.value == read.value and not compared.doubt else read
-        if compared is None:
-            doubt = f"{own.quote!r} is in one of several rows, which could not be compared"
-            return replace(read, doubt=doubt) if _row_of(own) else read
-        if not _row_of(own):
-            rival = f"the {asked.end} in the list is {compared.value!r}, but the page also has {own.quote!r}"
-            compared = replace(compared, doubt=compared.doubt or rival)
+def settle(asked: Superlative, read: FieldDecision, compared: FieldDecision | None) -> FieldDecision:
+    """The reader does not see which figure is greater, so even a sure one yields to the comparison."""
     if compared is None:
         return read
-    others = [(read.choice, read.confidence)] if read.choice else []
-    others += read.alternatives
+    if read.choice and not read.doubt:
+        own, agrees = read.choice.candidate, compared.value == read.value
+        is_labelled = recipe_words.has(f"{own.caption} {own.section} {own.suffix}", asked.end)
+        if compared.doubt if agrees else is_labelled:
+            return read
+        if not agrees and not own.column:
+            rival = f"the {asked.end} in the list is '{compared.value}', but the page also has {own.quote!r}"
+            compared = replace(compared, doubt=compared.doubt or rival)
+    others = [*([(read.choice, read.confidence)] if read.choice else []), *read.alternatives]
     return replace(compared, alternatives=tuple(pair for pair in others if pair[0].value != compared.value))
-
-
-def _row_of(candidate: Candidate) -> Record | None:
-    row = row_among(candidate.records) if candidate.column else None
-    return row if row and len(row.group.records) >= _FEWEST_ROWS else None
-
-
-def _is_named(asked: Superlative, candidate: Candidate, document: Document) -> bool:
-    """Whether the request's words single out its row, as in "Monday's highest temperature"."""
-    if (row := _row_of(candidate)) is None:
-        return False
-    words = asked.words - _stems(*(cell.header for cell in row.cells))
-    met = [words & _stems(document.page_text.text_of(record.span)) for record in row.group.records]
-    return sum(met[row.group.records.index(row)] <= other for other in met) == 1
 
 
 def _compared(asked: Superlative, chosen: ChosenList, document: Document) -> dict[int, Candidate]:

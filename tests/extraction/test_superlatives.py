@@ -78,17 +78,12 @@ def settled(prompt, quote, shown, **types):
     [query], document = make_queries(prompt, fields_of(schema(**types)), None), Document(shown)
     found = next(figure for figure in document.figures if figure.quote == quote)
     asked, sure = superlative(query), FieldDecision(ChosenValue(found.value, found), 0.99)
-    return settle(asked, sure, reading._compared(asked, query, document), document)
+    return settle(asked, sure, reading._compared(asked, query, document))
 
 
 def test_a_sure_reader_is_overruled_by_the_figures():
     decision = settled("The lowest diesel price", "$1.55", prices(), diesel="number")
     assert (decision.value, decision.alternatives[0][0].value) == (D("1.50"), D("1.55"))
-
-
-def test_a_row_that_only_a_superlative_chose_is_held_unless_it_was_compared():
-    decision = settled("The lowest diesel price in York", "$1.62", prices(), diesel="number")
-    assert "could not be compared" in decision.doubt
 
 
 def test_a_figure_outside_the_list_is_held_unless_the_page_calls_it_the_lowest():
