@@ -86,11 +86,10 @@ def settle(asked: Superlative, read: FieldDecision, compared: FieldDecision | No
     if compared is None:
         return read
     if read.choice and not read.doubt:
-        own, agrees = read.choice.candidate, compared.value == read.value
-        is_labelled = recipe_words.has(f"{own.caption} {own.section} {own.suffix}", asked.end)
-        if compared.doubt if agrees else is_labelled:
+        own = read.choice.candidate
+        if recipe_words.has(f"{own.caption} {own.suffix}", asked.end):
             return read
-        if not agrees and not own.column:
+        if compared.value != read.value and not own.column:
             rival = f"the {asked.end} in the list is '{compared.value}', but the page also has {own.quote!r}"
             compared = replace(compared, doubt=compared.doubt or rival)
     others = [*([(read.choice, read.confidence)] if read.choice else []), *read.alternatives]

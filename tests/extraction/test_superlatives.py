@@ -86,6 +86,13 @@ def test_a_sure_reader_is_overruled_by_the_figures():
     assert (decision.value, decision.alternatives[0][0].value) == (D("1.50"), D("1.55"))
 
 
+@pytest.mark.parametrize("heading", ["", "<h2>Cheapest stations</h2>"])
+def test_a_sure_reader_does_not_publish_the_cheapest_of_one_page_of_several(heading):
+    rows = table("Station|Diesel", "North|$1.41", "Bridge|$1.47", "Meadow|$1.52", "Ford|$1.55")
+    shown = page(f"{heading}{rows}<p>Page 1 of 3")
+    assert "Page 1 of 3" in settled("The lowest diesel price", "$1.41", shown, diesel="number").doubt
+
+
 def test_a_figure_outside_the_list_is_held_unless_the_page_calls_it_the_lowest():
     task = ("The lowest diesel price", "$1.20")
     assert "also has '$1.20'" in settled(*task, prices(below="<p>Diesel: $1.20"), diesel="number").doubt
