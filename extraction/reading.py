@@ -41,7 +41,7 @@ def read(
     decisions = {query.field: reading.decide(query) for query in reading.queries}
     for query in reading.queries:
         if asked := superlatives.superlative(query):
-            compared = _compared(asked, query, document)
+            compared = _by_superlative(asked, query, document)
             decisions[query.field] = superlatives.settle(asked, decisions[query.field], compared)
     seconds = {"compress": compressed - start, "extract": time.perf_counter() - compressed}
     return FirstReading(
@@ -49,7 +49,9 @@ def read(
     )
 
 
-def _compared(asked: superlatives.Superlative, query: FieldQuery, document: Document) -> FieldDecision | None:
+def _by_superlative(
+    asked: superlatives.Superlative, query: FieldQuery, document: Document
+) -> FieldDecision | None:
     column = _Reading(document, query.prompt, [superlatives.as_list(query.field)])
     column.rerank()
     return superlatives.pick(asked, query.field, column.decide(column.queries[0]), document)

@@ -26,7 +26,7 @@ def prices(shift=0, below=""):
 
 def picked(prompt, shown=None, **types):
     [query] = make_queries(prompt, fields_of(schema(**types)), None)
-    return reading._compared(superlative(query), query, Document(shown or prices()))
+    return reading._by_superlative(superlative(query), query, Document(shown or prices()))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def settled(prompt, quote, shown, **types):
     [query], document = make_queries(prompt, fields_of(schema(**types)), None), Document(shown)
     found = next(figure for figure in document.figures if figure.quote == quote)
     asked, sure = superlative(query), FieldDecision(ChosenValue(found.value, found), 0.99)
-    return settle(asked, sure, reading._compared(asked, query, document))
+    return settle(asked, sure, reading._by_superlative(asked, query, document))
 
 
 def test_a_sure_reader_is_overruled_by_the_figures():
