@@ -89,7 +89,7 @@ def test_a_sure_reader_is_overruled_by_the_figures():
 @pytest.mark.parametrize("heading", ["", "<h2>Cheapest stations</h2>"])
 def test_a_sure_reader_does_not_publish_the_cheapest_of_one_page_of_several(heading):
     rows = table("Station|Diesel", "North|$1.41", "Bridge|$1.47", "Meadow|$1.52", "Ford|$1.55")
-    shown = page(f"{heading}{rows}<p>Page 1 of 3")
+    shown = page(f"<h1>Fuel prices</h1>{heading}{rows}<p>Page 1 of 3")
     assert "Page 1 of 3" in settled("The lowest diesel price", "$1.41", shown, diesel="number").doubt
 
 
