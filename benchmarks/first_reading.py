@@ -1,10 +1,11 @@
 """The time and memory of a first reading of three fields: with a language model, beside the last release.
 
-Each side runs in a process of its own on the same set-aside pages, and has read one page before it is timed.
+Each side runs in a process of its own on the same pages, and has read one page before it is timed.
 """
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from benchmarks import cases
@@ -19,23 +20,35 @@ _UNSURE = ("<p>Rate: 1.25</p><p>Rate: 1.50</p>", "Get the rate.", None)
 
 
 def measure(scale: float) -> list[Ratio]:
-    every = [c for c in cases.corpus("public") if c.is_set_aside and c.has_values and len(c.expected) == 3]
-    count = max(1, round(_PAGES * scale))
-    sample, (model, _) = every[:: max(1, len(every) // count)][:count], obtain(None)
-    alone, _ = _cost(ROOT, "none", sample)
-    ours, megabytes = _cost(ROOT, model, sample)
+    count, (model, _) = max(1, round(_PAGES * scale)), obtain(None)
+    samples = {name: _sample(name, count) for name in ("public", "monitoring")}
+    alone, _ = _cost(ROOT, "none", samples)
+    ours, megabytes = _cost(ROOT, model, samples)
     with release() as old:
-        before, old_megabytes = _cost(old, model, sample)
-    work, note = "A first reading of three fields", f"The median of {len(sample)} pages"
-    return [
-        Ratio(f"{work}, with no language model", alone, "CPU s", at_most=3, note=note),
-        Ratio(f"{work}, with {model}", ours, "CPU s", RELEASE, before, at_most=1, note=note),
-        Ratio("Its peak memory", megabytes, "MB", at_most=5000, note=f"{RELEASE}: {old_megabytes:.0f} MB"),
-    ]
+        before, old_megabytes = _cost(old, model, samples)
+    ratios = []
+    for name, sample in samples.items():
+        work, note = f"A first reading of three `{name}` fields", f"The median of {len(sample)} pages"
+        ratios += [
+            Ratio(f"{work}, with no language model", alone[name], "CPU s", at_most=3, note=note),
+            Ratio(f"{work}, with {model}", ours[name], "CPU s", RELEASE, before[name], at_most=1, note=note),
+        ]
+    note = f"{RELEASE}: {old_megabytes:.0f} MB"
+    return [*ratios, Ratio("Its peak memory", megabytes, "MB", at_most=5000, note=note)]
 
 
-def _cost(checkout: Path, model: str, sample: Sequence[Case]) -> tuple[float, float]:
-    every = costs(
-        checkout, model, [_UNSURE, *((case.page.html, case.prompt, case.schema) for case in sample)]
-    )
-    return statistics.median(cost.seconds for cost in every[1:]), max(cost.megabytes for cost in every)
+def _sample(name: str, count: int) -> list[Case]:
+    """A page of each site. Of `monitoring`, too few are set aside to take only those."""
+    every = (c for c in cases.corpus(name) if c.is_set_aside or name == "monitoring")
+    sites = list({c.site: c for c in every if c.has_values and len(c.expected) == 3}.values())
+    return sites[:: max(1, len(sites) // count)][:count]
+
+
+def _cost(
+    checkout: Path, model: str, samples: Mapping[str, Sequence[Case]]
+) -> tuple[dict[str, float], float]:
+    tasks = [(case.page.html, case.prompt, case.schema) for sample in samples.values() for case in sample]
+    every = costs(checkout, model, [_UNSURE, *tasks])
+    seconds = (cost.seconds for cost in every[1:])
+    medians = {name: statistics.median(islice(seconds, len(sample))) for name, sample in samples.items()}
+    return medians, max(cost.megabytes for cost in every)

@@ -16,9 +16,9 @@ import torch
 from safetensors.numpy import save_file as save_arrays
 from safetensors.torch import save_file
 
-from benchmarks.cases import FOLDS
-from extraction.decision.voting import bar_after
-from extraction.decision.weights import WEIGHTS
+from benchmarks.cases import FOLDS, fold_of
+from extraction.decision.weights import WEIGHTS, Weights
+from extraction.decision.weights import load as load_weights
 from extraction.llm.download import locate
 from extraction.llm.local import load
 from extraction.llm.pretrained import base_models
@@ -29,7 +29,6 @@ from training.shortlist import Ranked
 
 _T = TypeVar("_T")
 _Updates = dict[str, torch.Tensor]
-_Tuned = tuple[_Updates, dict[str, np.ndarray]]
 
 
 class Training:
@@ -142,45 +141,59 @@ class Training:
         plain = self.kept("bare-plain", lambda: self._plain(self.bare_embeddings))
         return decision.with_other_fields(decision.real(self.kept("bare", third) + plain))
 
-    def _tune(self, name: str, steps: list[list[encoder.Lesson]], start: _Updates, rate: float) -> _Tuned:
+    def _encoder(self, updates: _Updates) -> Encoder:
         torch.manual_seed(0)
         torch.set_num_threads(self.processes)
         model = Encoder(locate(base_models()[1]), None)
-        model.network.load_state_dict(start, strict=False)
-        scores = encoder.tune(model, steps, self.folder / f"{name}.checkpoint", rate)
-        return {key: weight.detach().half() for key, weight in model.updates().items()}, scores
+        model.network.load_state_dict(updates, strict=False)
+        return model
+
+    def _tune(self, name: str, steps: list[list[encoder.Lesson]], start: _Updates, rate: float) -> _Updates:
+        encoder.tune(model := self._encoder(start), steps, self.folder / f"{name}.checkpoint", rate)
+        return {key: weight.detach().half() for key, weight in model.updates().items()}
 
     def warmed_up(self) -> _Updates:
         def tune() -> _Updates:
             embeddings = Embeddings(locate(base_models()[0]))
             asked = examples.generated_cases(encoder.WARM_UP_SITES, seed=1)
             steps = encoder.warm_up(examples.describe([case], embeddings) for case in asked)
-            return self._tune("warm-up", steps, {}, encoder.RATE)[0]
+            return self._tune("warm-up", steps, {}, encoder.RATE)
 
         return self.kept("warm-up", tune)
 
-    def tuned(self) -> _Tuned:
-        def tune() -> _Tuned:
-            return self._tune("encoder", encoder.pass_over(self.ranked), self.warmed_up(), encoder.RATE)
+    def _fields(self, *, held_out: bool) -> list[Ranked]:
+        sites = encoder.held_out(every := self.ranked + self.plain)
+        return [one for one in every if (one.example.site in sites) == held_out]
+
+    def tuned(self) -> _Updates:
+        def tune() -> _Updates:
+            steps = encoder.steps(self._fields(held_out=False))
+            return self._tune("encoder", steps, self.warmed_up(), encoder.RATE)
 
         return self.kept("encoder", tune)
 
-    def last_tuned(self) -> _Tuned:
-        def tune() -> _Tuned:
-            steps = encoder.last_pass(self.plain, self.ranked)
-            return self._tune("last-encoder", steps, self.tuned()[0], encoder.LAST_RATE)
+    @cached_property
+    def reranked(self) -> list[Ranked]:
+        """The fields of the sites that the encoder had not yet learned from, less the generated ones."""
+
+        def score() -> list[Ranked]:
+            model, fields = self._encoder(self.tuned()), decision.real(self._fields(held_out=True))
+            return [replace(one, weighed=one.weighed.reranked(model)) for one in fields]
+
+        return decision.with_other_fields(self.kept("reranked", score))
+
+    def last_tuned(self) -> _Updates:
+        def tune() -> _Updates:
+            steps = encoder.steps(self._fields(held_out=True), self._fields(held_out=False))
+            return self._tune("last-encoder", steps, self.tuned(), encoder.LAST_RATE)
 
         return self.kept("last-encoder", tune)
 
-    @cached_property
-    def reranked(self) -> list[Ranked]:
-        """The fields of the requests that the encoder scored, less the generated ones."""
-        scores, real = self.tuned()[1] | self.last_tuned()[1], decision.real(self.ranked + self.plain)
-        asked = {(one.example.set, one.example.case) for one in real if one.example.id in scores}
-        scored = (one for one in real if (one.example.set, one.example.case) in asked)
-        return decision.with_other_fields(
-            [_with_scores(one, scores.get(one.example.id, [])) for one in scored]
-        )
+    def unseen_by(self) -> dict[int, Weights]:
+        """For each fold, a reader that has not learned from its held-out sites."""
+        model, calibration = self._encoder(self.tuned()), decision.fit(self.reranked)
+        shipped = replace(load_weights(), embeddings=self.embeddings, encoder=model, calibration=calibration)
+        return {fold: replace(shipped, networks=[network]) for fold, network in self.networks().items()}
 
     def write(self, folder: Path) -> None:
         measured = votes.measured(self.reranked, decision.out_of_fold(self.reranked))
@@ -196,7 +209,7 @@ class Training:
         (folder / "decision.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
         networks = torch.nn.ModuleList(self.last_networks().values()).half()
         save_file(networks.state_dict(), folder / "shortlist.safetensors")
-        save_file(self.last_tuned()[0], folder / "encoder.safetensors")
+        save_file(self.last_tuned(), folder / "encoder.safetensors")
         shutil.copy(self._senses, folder)
         save_arrays({"weights": self.clause_kinds()}, folder / "clauses.safetensors")
 
@@ -204,10 +217,6 @@ class Training:
 def _keep(work: object, path: Path) -> None:
     path.with_suffix(".part").write_bytes(pickle.dumps(work))
     path.with_suffix(".part").rename(path)
-
-
-def _with_scores(one: Ranked, scores: Any) -> Ranked:
-    return replace(one, weighed=one.weighed.with_opinion(encoder=np.append(scores, 0)))
 
 
 def _echo(title: str, lines: Iterable[str]) -> None:
@@ -264,11 +273,10 @@ def score(training: Training, reader: str, misses: bool) -> None:
     _echo("Calibration", report.calibration([chance.max() for chance in chances], won))
     for model, voted in votes.measured(ranked, chances) if reader == "full" else ():
         _echo(model.name, report.model(voted, bar))
-        # Scaled so that one bar does for all fields.
-        pairs = zip(voted, votes.out_of_fold(voted), strict=True)
-        after = {one.ranked.example.id: new * bar / bar_after(one.chances, new, bar) for one, new in pairs}
-        with_model = [after.get(one.example.id, own) for one, own in zip(ranked, chances, strict=True)]
-        _echo("Scores with its votes, where it was asked", report.scores(ranked, with_model, bar))
+        _echo(
+            "Scores of the requests that it was asked",
+            report.scores(*votes.whole(voted, ranked, chances, bar), bar),
+        )
     if misses:
         _echo("Misses", report.misses(ranked, chances))
 
@@ -279,9 +287,10 @@ def score(training: Training, reader: str, misses: bool) -> None:
 @click.pass_obj
 def ask(training: Training, model: str, fields: int) -> None:
     """Gather a language model's opinions on fields that it would be asked about."""
-    chances = decision.out_of_fold(ranked := training.reranked)
-    torch.set_num_threads(training.processes)
-    votes.gather(load(model), ranked, chances, fields)
+    sites = {one.example.site for one in training.reranked}
+    cases = votes.in_turn([case for case in examples.real_cases() if case.site in sites])
+    folds = training.unseen_by()
+    votes.gather(load(model), cases, lambda case: folds[fold_of(case.site)], fields)
 
 
 if __name__ == "__main__":

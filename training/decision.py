@@ -19,7 +19,8 @@ from training.shortlist import Ranked
 
 WRONG_WHEN_PUBLISHED = 0.015
 """What the bar allows on the training sites, where each opinion came from a weaker model than is shipped."""
-_LOWEST_BAR = 0.85
+_LOWEST_BAR = 0.86
+"""The corpus is mostly of easier pages than users watch, and would allow a lower one."""
 
 
 def real(ranked: Iterable[Ranked]) -> list[Ranked]:

@@ -1,16 +1,13 @@
-"""Tune the encoder: on generated pages, and then in one pass over the other sites.
+"""Tune the encoder: on generated pages, then on most of the sites, and last on the others.
 
-That pass scores each site's fields before learning from them. Five fits for five folds would take five times
-as long. This way every score is still from an encoder that had not seen the site, though a somewhat less
-trained one than is shipped.
+Those others are scored before they are learned from, and the decision is fitted on these scores. Five fits
+for five folds would take five times as long.
 """
 
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -19,37 +16,38 @@ from extraction.ranking.embeddings import Embeddings
 from extraction.ranking.encoder import Encoder
 from extraction.ranking.matching import PageWords
 from extraction.ranking.passages import passage
-from training.examples import CALIBRATED, PageExamples
+from training.examples import PageExamples
 from training.shortlist import Ranked
 
 WARM_UP_SITES = 1400
-RATE, LAST_RATE = 7e-4, 2e-4
+RATE, LAST_RATE = 7e-4, 3e-4
 _FIELDS_A_STEP, _RAMP = 8, 20
 _SHORTLIST = 0.4
 """The shortlist's part in the scores that are trained. At 1, the encoder would learn only from its misses."""
 _RIVALS = 3
-_KNOWN = 0.02
+_WITHOUT_THE_ANSWER = 0.3
+"""The weight of a second lesson in each: that, were the right value not there, it would be "absent"."""
+_KNOWN = 0.03
 """A loss that is not worth a backward pass."""
-_LATE, _SCORED_OF_A_SITE, _EASY = 0.6, 24, 0.9
-_SCORED = {"public": 0.45, "monitoring": 0.6, "extraction": 0.3, "written": 0.25}
+_HELD_OUT = {"public": 0.3, "monitoring": 0.55, "extraction": 0.4, "written": 0.2, "plain": 0.4}
 """The share of a set's sites that are scored."""
-_PLENTIFUL = ("more", "written", "prompt-only")
+_EASY, _REVISED = 0.9, 0.13
 _TAUGHT = {
-    "generated": (0.02, 0.25),
-    "page-requests": (0.05, 0.4),
-    "prompt-only": (0.03, 0.2),
-    "more": (0.2, 0.75),
-    "written": (0.2, 0.7),
+    "generated": (0.02, 0.35),
+    "page-requests": (0.05, 0.6),
+    "prompt-only": (0.05, 0.4),
+    "more": (0.3, 2.0),
+    "written": (0.3, 1.8),
+    "plain": (0.7, 2.5),
 }
-"""The share of a set's easy fields, and of its hard ones, that are learned from."""
+"""How many times, on average, a set's easy fields are learned from, and its hard ones."""
+_CORPUS = (0.5, 2.5)
 
 
 @dataclass(frozen=True)
 class Lesson:
     """A field's passages. The arrays have an entry for each, and a last one for "absent"."""
 
-    id: str
-    """Empty where its scores are not wanted."""
     request: str
     passages: list[str]
     prior: np.ndarray
@@ -59,6 +57,10 @@ class Lesson:
 def warm_up(pages: Iterable[PageExamples]) -> list[list[Lesson]]:
     """Steps that need no shortlist: the rivals are the values whose labels are most like the request."""
     lessons = [lesson for page in pages for lesson in _by_spelling(page)]
+    return _steps(lessons)
+
+
+def _steps(lessons: list[Lesson]) -> list[list[Lesson]]:
     random.Random(0).shuffle(lessons)
     return [lessons[at : at + _FIELDS_A_STEP] for at in range(0, len(lessons), _FIELDS_A_STEP)]
 
@@ -72,105 +74,74 @@ def _by_spelling(page: PageExamples) -> Iterator[Lesson]:
             is_right = np.isin(pool.numbers, list(example.right))
             places = [*order[is_right[order]][:1], *order[~is_right[order]][:_RIVALS]]
             right = np.append(is_right[places], example.absent)
-            yield Lesson(
-                "", pool.query.text, [passage(pool, at) for at in places], np.zeros(len(right)), right
-            )
+            yield Lesson(pool.query.text, [passage(pool, at) for at in places], np.zeros(len(right)), right)
 
 
-def pass_over(ranked: Sequence[Ranked]) -> list[list[Lesson]]:
-    """Some sites come late, so that they are scored by an encoder much like the last. The others anywhere."""
-    chance = random.Random(0)
-    sites: dict[str, dict[tuple[str, str], list[Ranked]]] = defaultdict(lambda: defaultdict(list))
-    for one in ranked:
-        sites[one.example.site][one.example.set, one.example.case].append(one)
-    turns: list[tuple[float, list[Lesson]]] = []
-    for requests in sites.values():
-        first = next(iter(requests.values()))[0].example.set
-        start = chance.uniform(_LATE, 0.99) if chance.random() < _SCORED.get(first, 0) else 0
-        scored: list[Lesson] = []
-        for (name, _), fields in requests.items():
-            is_wanted = name in CALIBRATED and (name not in _PLENTIFUL or chance.random() < 0.4)
-            if start and is_wanted and len(scored) < _SCORED_OF_A_SITE:
-                scored += [_lesson(one, scored=True) for one in fields]
-                continue
-            for one in filter(lambda one: _is_worth_it(one, chance), fields):
-                turns.append((start + (1 - start) * chance.random() ** 1.5, [_lesson(one, scored=False)]))
-        turns.append((start, scored))
-    steps: list[list[Lesson]] = [[]]
-    for _, lessons in sorted(turns, key=lambda turn: turn[0]):
-        if len(steps[-1]) >= _FIELDS_A_STEP:
-            steps.append([])
-        steps[-1] += [lesson for lesson in lessons if lesson.passages]
-    return steps
+def held_out(ranked: Sequence[Ranked]) -> set[str]:
+    """The sites that are scored before they are learned from."""
+    sets = {one.example.site: one.example.set for one in ranked if one.example.set in _HELD_OUT}
+    return {site for site, name in sets.items() if random.Random(site).random() < _HELD_OUT[name]}
 
 
-def last_pass(plain: Sequence[Ranked], others: Sequence[Ranked]) -> list[list[Lesson]]:
-    """A step for each plain page, among lessons from the other pages. The later pages are scored."""
-    chance = random.Random(0)
-    pages: dict[str, list[Ranked]] = defaultdict(list)
-    for one in plain:
-        pages[one.example.site].append(one)
-    earlier = [one for one in others if _is_worth_it(one, chance)]
-    steps = [
-        [_lesson(one, scored=at > len(pages) / 3) for one in fields]
-        + [_lesson(one, scored=False) for one in chance.sample(earlier, len(fields))]
-        for at, fields in enumerate(chance.sample(list(pages.values()), len(pages)))
-    ]
-    return [[lesson for lesson in step if lesson.passages] for step in steps]
+def steps(new: Iterable[Ranked], learned: Iterable[Ranked] = ()) -> list[list[Lesson]]:
+    """A few lessons from the fields that were learned before keep those from being forgotten."""
+    chance = np.random.default_rng(0)
+    return _steps(
+        [
+            _lesson(one, chance)
+            for fields, share in ((new, 1), (learned, _REVISED))
+            for one in fields
+            for _ in range(int(share * _times(one) + chance.random()))
+        ]
+    )
 
 
-def _is_worth_it(one: Ranked, chance: random.Random) -> bool:
+def _times(one: Ranked) -> float:
     """What the shortlist gets wrong teaches the most."""
-    easy, hard = _TAUGHT.get(one.example.set, (0.5, 1))
-    is_easy = one.weighed.opinions.shortlist[one.right].sum() > _EASY
-    return bool(one.right.any()) and chance.random() < (easy if is_easy else hard)
+    easy, hard = _TAUGHT.get(one.example.set, _CORPUS)
+    if not one.weighed.choices or not one.example.is_reachable:
+        return 0
+    return hard if one.right.any() and one.weighed.opinions.shortlist[one.right].sum() < _EASY else easy
 
 
-def _lesson(one: Ranked, *, scored: bool) -> Lesson:
-    kept = np.arange(len(one.right) - 1)
-    if not scored:
-        is_right = one.right[:-1]
-        kept = np.append(kept[is_right][:1], kept[~is_right][:_RIVALS])
-    passages, entries = one.weighed.passages, np.append(kept, -1)
-    prior = _SHORTLIST * np.log(one.weighed.opinions.shortlist[entries] + 1e-3)
-    request = one.weighed.pool.query.text
-    return Lesson(one.example.id * scored, request, [passages[at] for at in kept], prior, one.right[entries])
+def _lesson(one: Ranked, chance: np.random.Generator) -> Lesson:
+    """The right value and a draw of its rivals. Where the shortlist missed it, "absent" beats them all."""
+    priors = np.log(one.weighed.opinions.shortlist + 1e-3)
+    order = np.argsort(-priors[:-1] - chance.gumbel(size=len(priors) - 1))
+    kept = np.append(order[one.right[order]][:1], order[~one.right[order]][:_RIVALS])
+    right = np.append(one.right[kept], one.example.absent or not one.right.any())
+    passages = one.weighed.passages
+    prior = _SHORTLIST * priors[np.append(kept, -1)]
+    return Lesson(one.weighed.pool.query.text, [passages[at] for at in kept], prior, right)
 
 
-def tune(
-    encoder: Encoder, steps: Sequence[Sequence[Lesson]], checkpoint: Path, rate: float
-) -> dict[str, np.ndarray]:
-    """By id, the scores of the lessons that have one. It goes on from a checkpoint."""
+def tune(encoder: Encoder, steps: Sequence[Sequence[Lesson]], checkpoint: Path, rate: float) -> None:
+    """It goes on from the checkpoint, if there is one."""
     torch.set_flush_denormal(True)
-    optimiser = torch.optim.AdamW(encoder.updates().values(), rate, weight_decay=0.01)
-    state: dict[str, Any] = {"step": 0, "scores": {}}
+    optimiser, done = torch.optim.AdamW(encoder.updates().values(), rate, weight_decay=0.01), 0
     if checkpoint.exists():
         state = torch.load(checkpoint)
         encoder.network.load_state_dict(state["updates"], strict=False)
         optimiser.load_state_dict(state["optimiser"])
-    for at in range(state["step"], len(steps)):
+        done = state["step"]
+    for at in range(done, len(steps)):
         optimiser.param_groups[0]["lr"] = rate * min((at + 1) / _RAMP, 1, 0.03 + 1.5 * (1 - at / len(steps)))
         optimiser.zero_grad()
         for lesson in steps[at]:
-            scores = _learn(encoder, lesson)
-            if lesson.id:
-                state["scores"][lesson.id] = scores
+            if (loss := _loss(encoder, lesson)) > _KNOWN:
+                (loss / _FIELDS_A_STEP).backward()
         torch.nn.utils.clip_grad_norm_(encoder.updates().values(), 1)
         optimiser.step()
         if at % 25 == 24 or at == len(steps) - 1:
-            state |= {"step": at + 1, "updates": encoder.updates(), "optimiser": optimiser.state_dict()}
+            state = {"step": at + 1, "updates": encoder.updates(), "optimiser": optimiser.state_dict()}
             torch.save(state, part := checkpoint.with_suffix(".part"))
             part.rename(checkpoint)
             print(f"{checkpoint.stem}: step {at + 1} of {len(steps)}", flush=True)
-    return {name: np.array(scores) for name, scores in state["scores"].items()}
 
 
-def _learn(encoder: Encoder, lesson: Lesson) -> list[float]:
-    with torch.set_grad_enabled(bool(lesson.right.any())):
-        scores = encoder.logits(lesson.request, lesson.passages)
-    if lesson.right.any():
-        logits = (torch.cat([scores, torch.zeros(1)]) + torch.from_numpy(lesson.prior)).log_softmax(dim=0)
-        loss = -logits[torch.from_numpy(lesson.right)].logsumexp(dim=0)
-        if loss > _KNOWN:
-            (loss / _FIELDS_A_STEP).backward()
-    return scores.tolist()
+def _loss(encoder: Encoder, lesson: Lesson) -> torch.Tensor:
+    scores = torch.cat([encoder.logits(lesson.request, lesson.passages), torch.zeros(1)])
+    right = torch.from_numpy(lesson.right)
+    logits = (scores + torch.from_numpy(lesson.prior)).log_softmax(dim=0)
+    loss = -logits[right].logsumexp(dim=0)
+    return loss if right[-1] else loss + _WITHOUT_THE_ANSWER * scores[~right].logsumexp(dim=0)

@@ -28,7 +28,9 @@ from training import generated, page_requests, written_pages
 DATA = Path(__file__).parent / "data"
 GENERATED_SITES = 2200
 _WITHOUT_SCHEMA = 0.25
-REAL = ("public", "monitoring", "extraction", "more")
+WATCHED = ("monitoring", "extraction")
+"""The corpus's sets of the pages that users watch."""
+REAL = ("public", *WATCHED, "more")
 """The sets of requests on real pages."""
 CALIBRATED = (*REAL, "written", "plain", "prompt-only")
 """Generated pages are too like each other to say how far the reader can be trusted."""
@@ -51,7 +53,7 @@ class Example:
 
     @property
     def id(self) -> str:
-        return f"{self.set}/{self.case}/{self.field}/{self.pool.query.field.name}"
+        return example_id(self.set, self.case, self.field, self.pool.query.field.name)
 
     @property
     def is_reachable(self) -> bool:
@@ -64,6 +66,10 @@ class PageExamples:
     examples: list[Example]
     is_notice: bool
     notice_features: np.ndarray | None
+
+
+def example_id(name: str, case: str, field: str, column: str) -> str:
+    return f"{name}/{case}/{field}/{column}"
 
 
 def real_cases() -> list[Case]:
@@ -118,11 +124,11 @@ def describe(
 
     for case in asked:
         fields = fields_of(case.schema)
-        add(case.id, case.set, case.prompt, {field: _answers(case, field) for field in fields})
+        add(case.id, case.set, case.prompt, {field: answers_to(case, field) for field in fields})
         inferred = () if clauses is None else _inferred(case.prompt, clauses)
         alike = len(inferred) == len(fields) and not any(field.columns for field in (*fields, *inferred))
         if alike and case.set != "generated" and chance.random() < _WITHOUT_SCHEMA:
-            answers = {new: _answers(case, field) for new, field in zip(inferred, fields, strict=True)}
+            answers = {new: answers_to(case, field) for new, field in zip(inferred, fields, strict=True)}
             add(case.id, "prompt-only", case.prompt, answers)
     for at, request in enumerate(page_requests.requests(document, chance) if first.set in REAL else ()):
         add(f"{first.id}-{at}", "page-requests", request.prompt, request.answers, request.removed)
@@ -138,7 +144,7 @@ def _inferred(prompt: str, clauses: np.ndarray) -> tuple[Field, ...]:
         return ()
 
 
-def _answers(case: Case, field: Field) -> list[Any]:
+def answers_to(case: Case, field: Field) -> list[Any]:
     return [_at(answer, field.path[1:]) for answer in case.answers(field.path[0])]
 
 

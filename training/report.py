@@ -69,17 +69,17 @@ def misses(ranked: Sequence[Ranked], chances: Sequence[np.ndarray]) -> Iterator[
 
 def model(voted: Sequence[Voted], bar: float) -> Iterator[str]:
     """What a language model does to the fields that it was asked, with its weights fitted on other folds."""
-    every = list(zip(voted, out_of_fold(voted), strict=True))
+    every = list(zip(voted, out_of_fold(voted, rounds=1), out_of_fold(voted), strict=True))
     for name in [*sorted({one.ranked.example.set for one in voted}), "all"]:
-        own = [(one, after) for one, after in every if name in ("all", one.ranked.example.set)]
-        alone = sum(one.ranked.right[one.votes.argmax()] for one, _ in own)
-        before = sum(one.ranked.right[one.chances.argmax()] for one, _ in own)
-        together = [
-            (one.ranked.right[after.argmax()], after.max() >= bar_after(one.chances, after, bar))
-            for one, after in own
-        ]
-        yield (
-            f"{name}, {len(own)} fields: right alone {alone}, without it {before}, "
-            f"together {sum(right for right, _ in together)}; "
-            f"over the bar {sum(over for _, over in together)}, {together.count((False, True))} of them wrong"
+        own = [row for row in every if name in ("all", row[0].ranked.example.set)]
+        alone = sum(one.right[np.sum(one.rounds, axis=0).argmax()] for one, *_ in own)
+        stages = zip(*(_outcomes(one, [one.chances, *after], bar) for one, *after in own), strict=True)
+        yield f"{name}, {len(own)} fields, {alone} right by the model alone. " + "; ".join(
+            f"{stage}: right {sum(right for right, _ in marks)}, "
+            f"over the bar {sum(over for _, over in marks)}, {marks.count((False, True))} of them wrong"
+            for stage, marks in zip(("Without it", "one round", "two"), stages, strict=True)
         )
+
+
+def _outcomes(one: Voted, stages: Sequence[np.ndarray], bar: float) -> list[tuple[bool, bool]]:
+    return [(one.right[p.argmax()], p.max() >= bar_after(one.chances, p, bar)) for p in stages]

@@ -6,100 +6,163 @@ Being slow to gather, the opinions are kept in `data/`.
 import hashlib
 import json
 import random
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.cases import FOLDS, fold_of
+from benchmarks.cases import FOLDS, Case, equal, fold_of
+from extraction.candidates.document import Document
 from extraction.decision import voting
-from extraction.decision.weights import MeasuredModel
+from extraction.decision.asking import Standing
+from extraction.decision.weights import MeasuredModel, Weights
 from extraction.llm.base import Model
-from extraction.llm.vote import ask
-from training.examples import DATA
+from extraction.reading import Reading
+from extraction.schema import fields_of
+from training.examples import DATA, WATCHED, answers_to, example_id
 from training.shortlist import Ranked
 
 FOLDER = DATA / "votes"
-_FIRST = ("monitoring", "extraction")
+_OF_A_SITE = 4
+"""How many of a site's cases in one set are asked before any other site has had its turn."""
+_ABSENT = "absent"
+
+Say = list[list[float]]
 
 
 @dataclass(frozen=True)
 class Voted:
     ranked: Ranked
     chances: np.ndarray
-    votes: np.ndarray
+    """Before any vote. Like the other arrays, it has an entry for a value that the model brought in."""
+    right: np.ndarray
+    rounds: list[np.ndarray]
 
-    def after(self, weights: Sequence[float]) -> np.ndarray:
-        return voting.after_votes(self.chances, self.votes, weights)
+    def after(self, say: Sequence[Sequence[float]]) -> np.ndarray:
+        chances = self.chances
+        for votes, weights in zip(self.rounds, say, strict=False):
+            chances = voting.after_votes(chances, votes, weights)
+            if not voting.is_unsure(chances):
+                break
+        return chances
 
 
-def gather(model: Model, ranked: Sequence[Ranked], chances: Sequence[np.ndarray], count: int) -> None:
-    """Asks as a reading does, a request's unsure fields together, until the model's file has `count`."""
+def in_turn(cases: Sequence[Case]) -> list[Case]:
+    """In one order for all models: the corpus's monitored cases first, then mostly others of their sites."""
+    watched = {case.site for case in cases if case.set in WATCHED}
+    seen: Counter[tuple[str, str]] = Counter()
+    turns = {}
+    for case in sorted(cases, key=lambda case: _digest(case.id)):
+        chance = random.Random(case.id).random()
+        if case.set in WATCHED:
+            turns[case] = seen[case.site, case.set] // _OF_A_SITE + chance / 20
+        else:
+            turns[case] = (seen[case.site, case.set] + chance) * (1 / 40 if case.site in watched else 1)
+        seen[case.site, case.set] += 1
+    return sorted(cases, key=lambda case: turns[case])
+
+
+def gather(model: Model, cases: Iterable[Case], weights: Callable[[Case], Weights], count: int) -> None:
+    """Asks as a reading does, until the model's file has `count` fields."""
     path = FOLDER / f"{model.name.replace('/', '--')}.json"
     known = _read(path)["votes"] if path.exists() else {}
-    for fields in _unsure(ranked, chances):
-        if len(known) < count and any(_digest(one.example.id) not in known for one, _ in fields):
-            shown = voting.shown([(one.weighed, chance) for one, chance in fields])
-            prompt, ballots = (
-                fields[0][0].weighed.pool.query.prompt,
-                [one.weighed.ballot for one, _ in fields],
-            )
-            for (one, _), votes in zip(fields, ask(model, prompt, shown, ballots), strict=True):
-                odds = [] if votes is None else np.round(votes, 3).tolist()
-                known[_digest(one.example.id)] = dict(zip(_choices(one), odds, strict=False))
-            lines = ",\n".join(
-                f"{json.dumps(key)}: {json.dumps(odds)}" for key, odds in sorted(known.items())
-            )
+    for case in (case for case in cases if isinstance(case.expected, dict)):
+        fields = fields_of(case.schema)
+        ids = {
+            part: _digest(example_id(case.set, case.id, f.name, part.name))
+            for f in fields
+            for part in f.columns or [f]
+        }
+        if len(known) >= count or any(key in known for key in ids.values()):
+            continue
+        reading = Reading(Document(case.page), case.prompt, fields, weights(case))
+        reading.rerank()
+        if unsure := [(one, len(one.chances)) for one in reading.unsure()]:
+            reading.ask(model)
+            known |= {ids[one.weighed.pool.query.field]: _kept(one, size, case) for one, size in unsure}
+            lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(own)}" for key, own in sorted(known.items()))
             path.write_text(f'{{"billions": {model.billions:.2f}, "votes": {{\n{lines}\n}}}}\n')
 
 
-def _unsure(ranked: Sequence[Ranked], chances: Sequence[np.ndarray]) -> list[list[tuple[Ranked, np.ndarray]]]:
-    """By request, in one order for all models: the corpus's monitored pages first, and the rest shuffled."""
-    requests = defaultdict(list)
-    for one, chance in zip(ranked, chances, strict=True):
-        if voting.is_unsure(chance) and one.example.set != "prompt-only":
-            requests[one.example.set, one.example.case].append((one, chance))
-    turns = {key: (key[0] not in _FIRST, random.Random(key[1]).random()) for key in requests}
-    return [requests[key] for key in sorted(requests, key=lambda key: turns[key])]
+def _kept(one: Standing, size: int, case: Case) -> dict[str, Any]:
+    """Each choice's votes, a round at a time. Of a value that the model brought in, whether it is right."""
+    pool = one.weighed.pool
+    values = [pool.values[choice.value] for choice in one.weighed.choices]
+    rounds = np.round([votes for votes in one.votes if votes is not None], 3).T.tolist()
+    kept: dict[str, Any] = dict(zip([*(_digest(str(v)) for v in values), _ABSENT], rounds, strict=False))
+    if len(one.chances) > size:
+        is_right = any(equal(values[-1], answer) for answer in answers_to(case, pool.query.field))
+        kept["brought in"] = {"votes": kept.pop(_digest(str(values[-1]))), "right": is_right}
+    return kept
 
 
 def measured(
     ranked: Sequence[Ranked], chances: Sequence[np.ndarray]
 ) -> Iterator[tuple[MeasuredModel, list[Voted]]]:
-    """Each model, with the fields where it was offered all of the likely choices."""
+    """Each model, with the unsure fields where it was offered all of the likely choices."""
     for path in sorted(FOLDER.glob("*.json")):
         kept, found = _read(path), []
         for one, chance in zip(ranked, chances, strict=True):
-            if odds := kept["votes"].get(_digest(one.example.id)):
+            if voting.is_unsure(chance) and (odds := kept["votes"].get(_digest(one.example.id))):
                 offered = np.array([choice in odds for choice in _choices(one)])
                 if chance[offered].sum() > 0.9 * chance.sum():
-                    found.append(Voted(one, chance, np.array([odds.get(c, 0.0) for c in _choices(one)])))
+                    found.append(_voted(one, chance, odds))
         yield MeasuredModel(path.stem.replace("--", "/"), kept["billions"], fit(found)), found
 
 
-def fit(voted: Sequence[Voted]) -> list[float]:
-    """The weights under which the right answers are likeliest.
+def _voted(one: Ranked, chances: np.ndarray, odds: dict[str, Any]) -> Voted:
+    right, rows = one.right, [odds.get(choice, [0] * len(odds[_ABSENT])) for choice in _choices(one)]
+    if other := odds.get("brought in"):
+        chances, right = voting.with_another_choice(chances), np.insert(right, -1, other["right"])
+        rows.insert(-1, other["votes"])
+    return Voted(one, chances, right, list(np.array(rows, float).T))
+
+
+def fit(voted: Sequence[Voted]) -> Say:
+    """For each round in turn, the weights under which the right answers are likeliest.
 
     They are drawn towards nothing, so that a model that was asked less has less say.
     """
-
-    def loss(weights: Any) -> float:
-        pairs = ((one.after(weights), one.ranked.right) for one in voted)
-        right = [after[right].sum() if right.any() else 1 - after.sum() for after, right in pairs]
-        return float(-np.log(np.array(right) + 1e-3).sum() + weights @ weights)
-
-    return [
-        round(weight, 3) for weight in minimize(loss, np.zeros(voting.TERMS), method="L-BFGS-B").x.tolist()
-    ]
+    say: Say = []
+    for turn in range(voting.ROUNDS):
+        asked = [(one.after(say), one.rounds[turn], one.right) for one in voted if len(one.rounds) > turn]
+        asked = [row for row in asked if voting.is_unsure(row[0])]
+        found = minimize(_loss, np.zeros(voting.TERMS), (asked,), method="L-BFGS-B")
+        say.append([round(weight, 3) for weight in found.x.tolist()])
+    return say
 
 
-def out_of_fold(voted: Sequence[Voted]) -> list[np.ndarray]:
+def _loss(weights: Any, asked: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> float:
+    pairs = ((voting.after_votes(chances, votes, weights), right) for chances, votes, right in asked)
+    likelihoods = [after[right].sum() if right.any() else 1 - after.sum() for after, right in pairs]
+    return float(-np.log(np.array(likelihoods) + 1e-3).sum() + weights @ weights)
+
+
+def out_of_fold(voted: Sequence[Voted], rounds: int = voting.ROUNDS) -> list[np.ndarray]:
     folds = [fit([one for one in voted if fold_of(one.ranked.example.site) != fold]) for fold in range(FOLDS)]
-    return [one.after(folds[fold_of(one.ranked.example.site)]) for one in voted]
+    return [one.after(folds[fold_of(one.ranked.example.site)][:rounds]) for one in voted]
+
+
+def whole(
+    voted: Sequence[Voted], ranked: Sequence[Ranked], chances: Sequence[np.ndarray], bar: float
+) -> tuple[list[Ranked], list[np.ndarray]]:
+    """Every field of the requests that were voted on. Their chances are scaled so that `bar` does for all."""
+    after = {
+        one.ranked.example.id: (
+            replace(one.ranked, right=one.right),
+            new * bar / voting.bar_after(one.chances, new, bar),
+        )
+        for one, new in zip(voted, out_of_fold(voted), strict=True)
+    }
+    asked = {one.ranked.example.case for one in voted}
+    pairs = zip(ranked, chances, strict=True)
+    found = [after.get(one.example.id, (one, own)) for one, own in pairs if one.example.case in asked]
+    found = [pair for pair in found if pair[0].example.set != "prompt-only"]
+    return [one for one, _ in found], [own for _, own in found]
 
 
 def _read(path: Path) -> Any:
@@ -107,7 +170,7 @@ def _read(path: Path) -> Any:
 
 
 def _choices(one: Ranked) -> list[str]:
-    return [*(_digest(str(value)) for value in one.weighed.pool.values), "absent"]
+    return [*(_digest(str(value)) for value in one.weighed.pool.values), _ABSENT]
 
 
 def _digest(text: str) -> str:

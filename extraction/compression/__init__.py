@@ -1,1 +1,1 @@
-"""A ranking as the `Excerpt` of the page that the language model reads."""
+"""A ranking as the texts that the language model reads: an excerpt of the page, and its labelled values."""

@@ -1,67 +1,101 @@
-"""The text that the language model reads: the likeliest values in their settings."""
+"""The parts of a page that hold the likeliest values, in the page's own words and order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from extraction.ranking.passages import setting
-from extraction.ranking.places import Zone
-from extraction.ranking.pools import Pool
-from extraction.ranking.signals import POSITION, row_tags
+from extraction.candidates.candidate import Candidate
+from extraction.candidates.document import Document
+from extraction.candidates.row_order import RowOrder
+from extraction.compression.blocks import Piece, block, declared
+from extraction.tables.records import Record, row_among
+from extraction.text import Span
+from extraction.text.strings import first_words
 
 MAX_CHARS, CHARS_PER_FIELD = 1200, 150
-_SUBJECT, _BESIDE = 90, 12
-_MARKS = len("# \n\n#\n")
+_SUBJECT, _HEADER = 90, 60
+_ROW_TAGS = ("latest", "first", "second", "third", "last")
 
 
-def excerpt(fields: Sequence[tuple[Pool, Sequence[int]]], max_chars: int | None = None) -> str:
-    """Each field's places come likeliest first, and every field's best goes in before any second best.
+class Excerpt:
+    def __init__(self, document: Document, asked: set[str], max_chars: int) -> None:
+        self._document, self._page, self._asked, self._room = document, document.page_text, asked, max_chars
+        self._content, self._row_order = set(document.lines), RowOrder(document)
+        heading = self._page.main_heading
+        self._subject = subject(f"{heading.text if heading else ''} | {self._page.title}")
+        self._pieces: list[Piece] = []
+        self.text = "".join(self._lines([]))[:max_chars]
 
-    The lines keep the page's order, which tells the model nothing of the ranking.
-    """
-    room = (max_chars or max(MAX_CHARS, CHARS_PER_FIELD * len(fields))) + 1
-    turns = [(turn, pool, place) for pool, places in fields for turn, place in enumerate(places)]
-    lines: dict[tuple[str, str], np.float16] = {}
-    for _, pool, place in sorted(turns, key=lambda turn: turn[0]):
-        section, untagged = _line(pool, place)
-        text = untagged + _row_tag(pool, place)
-        if not lines and len(section + text) > room - _MARKS:
-            section, text = "", untagged
-        line = section, text
-        is_shown = line in lines or _is_quoted(pool, place, "".join(text for _, text in lines))
-        if not is_shown and (length := len(section + text) + (_MARKS if section else 1)) <= room:
-            lines[line] = pool.places.signals[place, POSITION]
-            room -= length
-    subject = _subject(fields[0][0].places.page.subject) if fields else ""
-    shown, last = [subject] if 0 < len(subject) < room else [], ""
-    for section, text in sorted(lines, key=lambda line: (lines[line], line)):
-        shown += [f"# {section}".strip()] * (section != last) + [text]
-        last = section
-    return "\n".join(shown)
+    def add(self, candidate: Candidate) -> None:
+        """Its block, if there is room. If the first has none, its label and value are all the text."""
+        pieces = list(dict.fromkeys([*self._pieces, *block(candidate, self._page, self._asked)]))
+        if len(text := "\n".join(self._lines(pieces))) <= self._room:
+            self._pieces, self.text = pieces, text
+        elif self._room and not self._pieces:
+            self.text, self._room = f"{candidate.caption}: {candidate.quote}"[-self._room :], 0
+
+    def shows(self, candidate: Candidate) -> bool:
+        if candidate.line is None:
+            return any(piece.declared == declared(candidate) for piece in self._pieces if piece.declared)
+        return any(
+            piece.span[0] <= candidate.start < candidate.end <= piece.span[1] for piece in self._pieces
+        )
+
+    def _lines(self, pieces: Sequence[Piece]) -> Iterator[str]:
+        if self._subject:
+            yield f"# {self._subject}"
+        last_section, reached, last_table = "", 0, None
+        for run in _runs(pieces):
+            first, row = run[0], run[0].row
+            span = row.span if row else (first.span[0], max(piece.span[1] for piece in run))
+            text = self._row(row, run) if row else first.declared or self._text(span)
+            titles = [t for t in first.titles if t not in self._subject and (row or t not in text)]
+            if (section := " > ".join(titles)) and section != last_section:
+                yield f"## {section}"
+            elif 0 < reached < span[0] - 1 and not (row and row.group is last_table):
+                yield "##" if last_section and not section else "..."
+            yield text
+            last_section, reached, last_table = section, span[1], row.group if row else None
+
+    def _row(self, row: Record, run: Sequence[Piece]) -> str:
+        """Each cell follows its header, since a small model loses count of columns."""
+        cells = dict.fromkeys(piece.cell for piece in run if piece.cell)
+        parts = [f"{first_words(c.header, _HEADER)}: " * bool(c.header) + self._text(c.span) for c in cells]
+        tags = self._row_order.of_record(row)
+        tag = next((f" ({tag} row)" for tag in _ROW_TAGS if tag in tags), "")
+        return " | ".join(filter(None, [row.parent, *parts])) + tag
+
+    def _text(self, span: Span) -> str:
+        parts: list[str] = []
+        last_row = None
+        for line in filter(self._content.__contains__, self._page.lines_in(span)):
+            start, end = max(line.start, span[0]), min(line.end, span[1])
+            text = self._page.text[start:end]
+            if old := next((c for c in self._document.figures_in((start, end)) if c.struck), None):
+                text = text.replace(old.quote, f"~~{old.quote}~~", 1)
+            row = row_among(self._document.records_at(line, start))
+            parts += [" | " if row and row is last_row else "\n", text]
+            last_row = row
+        return "".join(parts[1:])
 
 
-def _line(pool: Pool, place: int) -> tuple[str, str]:
-    """A value's section, and the rest of its setting."""
-    text = setting(pool, place, wide=True).replace("[[", "").replace("]]", "")
-    section, _, rest = text.partition(" > ")
-    in_section = rest and pool.places.text(place, Zone.SECTION).startswith(section)
-    return (section, rest) if in_section else ("", text)
+def _runs(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """In the page's order: the cells of one row together, and so the stretches that touch."""
+    runs: list[list[Piece]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.order):
+        if runs and _continues(runs[-1], piece):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return runs
 
 
-def _row_tag(pool: Pool, place: int) -> str:
-    tags = row_tags(pool.places.signals[place]) if pool.places.text(place, Zone.COLUMN) else []
-    return f" ({tags[0]})" if tags else ""
+def _continues(run: Sequence[Piece], piece: Piece) -> bool:
+    if piece.declared or run[0].declared or piece.row is not run[0].row:
+        return False
+    return piece.row is not None or piece.span[0] <= max(other.span[1] for other in run) + 1
 
 
-def _is_quoted(pool: Pool, place: int, shown: str) -> bool:
-    """Whether a neighbour's line has this value with the words round it, as happens in prose."""
-    before, value, after = (pool.places.text(place, zone) for zone in (Zone.BEFORE, Zone.VALUE, Zone.AFTER))
-    phrase = before[-_BESIDE:] + value + after[:_BESIDE]
-    return len(before + after) > 3 * _BESIDE and phrase.replace(" ", "") in shown.replace(" ", "")
-
-
-def _subject(heading_and_title: str) -> str:
+def subject(heading_and_title: str) -> str:
+    """Without the parts that another repeats."""
     parts = dict.fromkeys(part.strip() for part in heading_and_title.split("|"))
-    return " | ".join(part for part in parts if sum(part in other for other in parts) == 1 and part)[
-        :_SUBJECT
-    ]
+    kept = (part for part in parts if part and sum(part in other for other in parts) == 1)
+    return " | ".join(kept)[:_SUBJECT]

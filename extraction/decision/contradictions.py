@@ -1,6 +1,7 @@
 """What fitted models are poor at, and a comparison settles: a rate's side and direction, a struck date."""
 
 import re
+from collections.abc import Sequence
 
 from extraction.candidates.candidate import Candidate
 from extraction.candidates.document import Document
@@ -21,14 +22,31 @@ def contradiction(query: FieldQuery, candidate: Candidate, document: Document) -
     if candidate.kind is not Kind.NUMBER:
         return ""
     request = set(plain_words(f"{query.clause} {query.shared} {' '.join(query.name)}"))
-    labels = set(plain_words(f"{candidate.label} {candidate.column}"))
     for sides in _OPPOSITES:
-        asked, found = ([not words.isdisjoint(side) for side in sides] for words in (request, labels))
+        asked, found = [not request.isdisjoint(side) for side in sides], _sides(candidate, sides)
         if sum(asked) == sum(found) == 1 and asked != found:
             return (
                 f"{candidate.quote!r} is labelled {candidate.caption!r}, the opposite of what was asked for"
             )
     return _direction(query, candidate, document)
+
+
+def unnamed_side(query: FieldQuery, candidate: Candidate, rivals: Sequence[Candidate]) -> str:
+    """Where a row has both sides of a rate and the request names neither, no opinion can tell."""
+    request = plain_words(f"{query.prompt} {query.field.description} {' '.join(query.name)}")
+    for sides in _OPPOSITES:
+        if any(word.startswith(tuple(side)) for side in sides for word in request):
+            continue
+        own = _sides(candidate, sides)
+        for rival in rivals if sum(own) == 1 else ():
+            if rival.row == candidate.row and _sides(rival, sides) == own[::-1]:
+                return f"it may be {candidate.caption!r} or {rival.caption!r}, and the prompt names neither"
+    return ""
+
+
+def _sides(candidate: Candidate, sides: list[list[str]]) -> list[bool]:
+    labels = set(plain_words(f"{candidate.label} {candidate.column}"))
+    return [not labels.isdisjoint(side) for side in sides]
 
 
 def _direction(query: FieldQuery, candidate: Candidate, document: Document) -> str:

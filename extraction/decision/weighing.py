@@ -1,4 +1,4 @@
-"""Gather the opinions on one field: the shortlist's, then the encoder's, and the ballot for the model."""
+"""Gather the opinions on one field: the shortlist's, and then the encoder's."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -10,12 +10,10 @@ import numpy as np
 from extraction.compression.kmeans import from_other_parts
 from extraction.decision import other_fields
 from extraction.decision.calibration import SUPPORT, Calibration, Opinions, support
-from extraction.llm.vote import Ballot
 from extraction.ranking.embeddings import Embeddings
 from extraction.ranking.encoder import Encoder
 from extraction.ranking.matching import Matches
 from extraction.ranking.passages import passage
-from extraction.ranking.places import Zone
 from extraction.ranking.pools import Pool
 from extraction.ranking.shortlist import RankedValue, Ranking
 
@@ -30,12 +28,15 @@ class Weighed:
     pool: Pool
     choices: list[RankedValue]
     opinions: Opinions
+    from_other_parts: Sequence[RankedValue] = ()
+    """Those of the choices that K-Means brought."""
 
     @classmethod
     def of(cls, pool: Pool, matches: Matches | None, ranking: Ranking, embeddings: Embeddings) -> Self:
         choices = ranking.shortlist
-        if choices and max(choices[0].chance, ranking.absent) < _SURE_SHORTLIST:
-            choices += from_other_parts(pool.places, ranking, embeddings)[:FROM_OTHER_PARTS]
+        hesitates = choices and max(choices[0].chance, ranking.absent) < _SURE_SHORTLIST
+        others = from_other_parts(pool.places, ranking, embeddings)[:FROM_OTHER_PARTS] if hesitates else []
+        choices += others
         opinions = Opinions(
             np.array([*(choice.chance for choice in choices), ranking.absent]),
             support(matches, choices) if matches else np.zeros((1, SUPPORT)),
@@ -44,7 +45,7 @@ class Weighed:
             len(pool.places),
             _is_latin(pool.query.prompt) != _is_latin(" ".join(passage(pool, c.place) for c in choices)),
         )
-        return cls(pool, choices, opinions)
+        return cls(pool, choices, opinions, others)
 
     @property
     def passages(self) -> list[str]:
@@ -60,18 +61,6 @@ class Weighed:
         """Whether a choice leads only for want of a rival: the encoder rejects it, and so do its labels."""
         encoder, key_match = self.opinions.encoder, self.opinions.support[at, 0]
         return bool((encoder is None or encoder[at] < 0) and key_match < _ALIKE)
-
-    @property
-    def ballot(self) -> Ballot:
-        return Ballot(self.pool.query, [self._spellings(choice) for choice in self.choices])
-
-    def _spellings(self, choice: RankedValue) -> list[str]:
-        value, quote = self.pool.values[choice.value], self.pool.places.text(choice.place, Zone.VALUE)
-        if isinstance(value, list):
-            value, quote = value[0], quote.partition(" ; ")[0]
-        if isinstance(value, bool):
-            return ["yes" if value else "no"]
-        return [quote[:90], str(value)[:90]]
 
 
 def side_by_side(fields: Sequence[Weighed], calibration: Calibration) -> list[Weighed]:

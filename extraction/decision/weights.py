@@ -29,8 +29,8 @@ _SMALLEST_USEFUL = 1.0
 class MeasuredModel:
     name: str
     billions: float
-    weights: list[float]
-    """Of `voting.after_votes`."""
+    weights: list[list[float]]
+    """Of `voting.after_votes`, for each round."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,11 @@ class Weights:
     notice: np.ndarray | None
     """Of `notices.features`."""
 
-    def vote_weights(self, model: Model) -> list[float]:
+    def vote_weights(self, model: Model) -> list[list[float]]:
         """Those of the measured model that is nearest in size. One of unknown size counts as the smallest."""
         size = model.billions or _SMALLEST_USEFUL
         nearest = min(self.models, key=lambda measured: abs(measured.billions - size))
-        return [weight * (size >= _SMALLEST_USEFUL) for weight in nearest.weights]
+        return [[weight * (size >= _SMALLEST_USEFUL) for weight in own] for own in nearest.weights]
 
 
 def load() -> Weights:

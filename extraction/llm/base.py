@@ -1,11 +1,13 @@
 """What the chain needs from a language model, wherever it runs."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-1.5B-Instruct"
 FALLBACK_MODEL = "HuggingFaceTB/SmolLM3-3B"
+MORE_DIGITS = re.compile(r"[.,'’ ]?\d|[.,'’ ]$")
 
 
 class ModelError(Exception):
@@ -31,7 +33,11 @@ class Question:
     lead: str = ""
     """Words to begin the answer with. They are not part of the reply."""
     choices: tuple[str, ...] = ()
-    """The answers worth telling apart, for a model that can weigh them instead of writing."""
+    """The answers worth telling apart, for a model that can weigh them instead of writing.
+
+    A text ends in its closing quote. A figure, or the start of a long text, has none: anything but
+    `MORE_DIGITS` may follow it.
+    """
 
 
 @dataclass(frozen=True)

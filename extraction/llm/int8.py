@@ -4,7 +4,6 @@ Torch's own dynamic quantisation gives all tokens one scale, and a few huge acti
 to noise. Here each token has its own scale, and a rotation first spreads every outlier over its neighbours.
 """
 
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,13 +13,14 @@ from torch import nn
 
 BLOCK = 64
 _ROWS_IN_CACHE, _AT_ONCE = 64, 4
+_ZERO = 64
+"""Inputs keep to 7 bits; with 8 the sums overflow on processors that lack VNNI."""
 
 
 def supported() -> bool:
-    kernels = hasattr(torch, "_make_per_channel_quantized_tensor") and hasattr(
-        torch.ops.quantized, "linear_dynamic"
+    return "x86" in torch.backends.quantized.supported_engines and hasattr(
+        torch.ops.onednn, "qlinear_prepack"
     )
-    return kernels and "x86" in torch.backends.quantized.supported_engines
 
 
 def _hadamard(size: int) -> torch.Tensor:
@@ -47,18 +47,30 @@ class Int8Linear(nn.Module):
             weight = _rotate(weights.detach()[rows].float())
             scales[rows] = weight.abs().amax(dim=1).clamp(min=1e-8) / 127
             whole[rows] = weight.div_(scales[rows, None]).round_()
-        zeros = torch.zeros(len(scales), dtype=torch.long)
-        quantised = torch._make_per_channel_quantized_tensor(whole, scales.double(), zeros, 0)
-        self.packed = torch.ops.quantized.linear_prepack(quantised, None)
+        self.packed = torch.ops.onednn.qlinear_prepack(whole, None)
+        self.scales, self.zeros = scales, torch.zeros(len(scales), dtype=torch.long)
         self.bias = None if bias is None else bias.detach().float()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rotated = _rotate(inputs)
-        scales = rotated.abs().amax(dim=-1, keepdim=True).clamp(min=1e-8)
-        # True keeps activations to 7 bits; with 8 the sums overflow on processors that lack VNNI.
-        outputs: torch.Tensor = (
-            torch.ops.quantized.linear_dynamic(rotated / scales, self.packed, True) * scales
-        )
+        largest = torch.maximum(rotated.amax(dim=-1, keepdim=True), -rotated.amin(dim=-1, keepdim=True))
+        scales = largest.clamp(min=1e-8) / (_ZERO - 1)
+        whole = rotated.div_(scales).add_(_ZERO + 0.5).to(torch.int8).view(torch.uint8)
+        outputs: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
+            whole,
+            1.0,
+            _ZERO,
+            self.packed,
+            self.scales,
+            self.zeros,
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
+        ).mul_(scales)
         return outputs if self.bias is None else outputs + self.bias
 
 
@@ -83,8 +95,7 @@ def quantise(network: nn.Module, folder: Path) -> None:
     # The largest goes first, while there is room for its copies.
     paths.sort(key=lambda path: -layers[path].weight.numel())
     # Packing a layer takes long, and uses one core.
-    with warnings.catch_warnings(), ThreadPoolExecutor(min(torch.get_num_threads(), _AT_ONCE)) as pool:
-        warnings.simplefilter("ignore")  # torch marks these kernels deprecated; `supported` checks for them
+    with ThreadPoolExecutor(min(torch.get_num_threads(), _AT_ONCE)) as pool:
         list(pool.map(replace, paths))
     for module in network.modules():
         if isinstance(module, nn.Embedding):

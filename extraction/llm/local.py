@@ -4,10 +4,9 @@ import logging
 import math
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,7 +16,7 @@ from joblib import cpu_count
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from extraction.llm import int8
-from extraction.llm.base import DEFAULT_MODEL, ModelError, Question, Reply
+from extraction.llm.base import DEFAULT_MODEL, MORE_DIGITS, ModelError, Question, Reply
 from extraction.llm.download import first_line, obtain
 
 log = logging.getLogger(__name__)
@@ -27,6 +26,8 @@ Tokens = tuple[int, ...]
 
 _NEGLIGIBLE = 0.02
 _PREFILL_STEP = 512
+_LIKELY_TOKENS = 20
+_CLOSING = re.compile(r'\W*"')
 
 
 @lru_cache(maxsize=1)
@@ -147,9 +148,9 @@ class LocalModel:
         return tuple(self._tokenizer.encode(text, add_special_tokens=not self._tokenizer.chat_template))
 
     @torch.inference_mode()
-    def _next(self, tokens: Tokens) -> torch.Tensor:
-        """The logits of the token that follows `tokens`."""
-        shared = min(len(_shared_start([self._read, tokens])), len(tokens) - 1)
+    def _next(self, tokens: Tokens, count: int = 1) -> torch.Tensor:
+        """The odds of the token that follows each of the last `count` tokens."""
+        shared = min(len(_shared_start([self._read, tokens])), len(tokens) - count)
         if surplus := len(self._read) - shared:
             try:
                 self._cache.crop(-surplus)
@@ -161,13 +162,15 @@ class LocalModel:
                 shared = 0
         if not shared:
             self._cache = None
-        for start in range(shared, len(tokens), _PREFILL_STEP):
-            ids = torch.tensor([tokens[start : start + _PREFILL_STEP]], device=self._device)
-            output = self._network(input_ids=ids, cache=self._cache, use_cache=True, logits_to_keep=1)
+        for start, end in pairwise([*range(shared, len(tokens) - count + 1, _PREFILL_STEP), len(tokens)]):
+            ids = torch.tensor([tokens[start:end]], device=self._device)
+            output = self._network(input_ids=ids, cache=self._cache, use_cache=True, logits_to_keep=count)
             self._cache = output.cache
         self._read = tokens
-        logits: torch.Tensor = output.logits[0, -1].float()
-        return logits
+        odds: torch.Tensor = output.logits[0].float().softmax(dim=-1)
+        if odds.isnan().any():
+            raise RuntimeError("its arithmetic overflowed")
+        return odds
 
     def _write(self, prompt: str, max_tokens: int) -> Reply:
         start = tokens = self._encode(prompt)
@@ -180,24 +183,33 @@ class LocalModel:
         return Reply(self._tokenizer.decode(written, skip_special_tokens=True), len(written) == max_tokens)
 
     def _weigh(self, prompt: str, question: Question) -> Reply:
-        """Walk the tree of the choices' tokens, running the model only where likely choices part ways."""
-        odds: dict[str, float] = {}
-        # A model that ends a JSON object writes `"}` as one token, and seldom the quote alone. Scored with
-        # the quote alone, a value would lose to any longer one that begins with it.
-        ending = "}" if question.lead.startswith("{") else ""
-        spellings = {choice: choice + ending * choice.endswith('"') for choice in question.choices}
-        branches = [(1.0, {choice: self._encode(prompt + text) for choice, text in spellings.items()})]
-        while branches:
-            chance, spelled = branches.pop()
-            stem = _shared_start(spelled.values())
-            if chance < _NEGLIGIBLE or any(len(tokens) == len(stem) for tokens in spelled.values()):
-                odds |= dict.fromkeys(spelled, chance / len(spelled))
-                continue
-            forks: dict[int, dict[str, Tokens]] = defaultdict(dict)
-            for choice, tokens in spelled.items():
-                forks[tokens[len(stem)]][choice] = tokens
-            shares = self._next(stem)[list(forks)].softmax(dim=0).tolist()
-            if any(math.isnan(share) for share in shares):
-                raise RuntimeError("its arithmetic overflowed")
-            branches += [(chance * share, fork) for share, fork in zip(shares, forks.values(), strict=True)]
+        """The chance that the model writes each choice.
+
+        One pass reads a whole choice, and with it the start of every other. Only likely ones get a pass.
+        """
+        unread = {choice: self._encode(prompt + choice.removesuffix('"')) for choice in question.choices}
+        start = len(_shared_start([self._encode(prompt), *unread.values()]))
+        odds = dict.fromkeys(unread, 1.0)
+        after: dict[Tokens, torch.Tensor] = {}
+        while unread and odds[choice := max(unread, key=lambda choice: odds[choice])] > _NEGLIGIBLE:
+            tokens = unread[choice]
+            rows = self._next(tokens, len(tokens) - start + 1)
+            after |= {tokens[start : start + at]: row for at, row in enumerate(rows)}
+            for choice, tokens in list(unread.items()):
+                own = tokens[start:]
+                known = [float(after[own[:at]][token]) for at, token in enumerate(own) if own[:at] in after]
+                odds[choice] = math.prod(known)
+                if own in after:
+                    odds[choice] *= self._ending(choice, after[own])
+                    del unread[choice]
+        odds |= dict.fromkeys(unread, 0.0)
         return Reply(max(odds, key=lambda choice: odds[choice]), odds=odds)
+
+    def _ending(self, choice: str, following: torch.Tensor) -> float:
+        """The chance that it ends here. A figure may go on with its unit, but not with more digits."""
+        chances, tokens = (part.tolist() for part in following.topk(_LIKELY_TOKENS))
+        written = self._tokenizer.batch_decode([[t] for t in tokens], clean_up_tokenization_spaces=False)
+        texts = zip(chances, written, strict=True)
+        if choice.endswith('"'):
+            return float(sum(chance for chance, text in texts if _CLOSING.match(text)))
+        return max(0.0, 1 - float(sum(chance for chance, text in texts if MORE_DIGITS.match(text))))

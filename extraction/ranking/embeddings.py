@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from anyascii import anyascii
 from safetensors.numpy import load_file
 from scipy.sparse import csr_array
 
@@ -100,6 +101,7 @@ def _among(words: csr_array, grams: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=1 << 16)
 def _trigrams(word: str) -> tuple[int, ...]:
-    padded = f" {unaccented(word)} "
+    """In Latin letters, so that a name meets itself in another script."""
+    padded = f" {unaccented(anyascii(word) if word.isalpha() else word)} "
     grams = [padded] if word[0].isdigit() else [padded[at : at + 3] for at in range(max(len(padded) - 2, 1))]
     return tuple({zlib.crc32(gram.encode()) % _GRAMS for gram in grams})

@@ -16,7 +16,7 @@ from extraction.ranking.roberta import PAD, Roberta
 from extraction.ranking.vocabulary import Splitter
 
 _RANK, _TUNED_LAYERS = 16, 8
-_REQUEST_TOKENS, _SETTING_TOKENS = 36, 54
+_REQUEST_TOKENS, _SETTING_TOKENS = 36, 66
 _START, _END = 0, 2
 
 
@@ -60,7 +60,7 @@ class Encoder:
     def _window(self, text: str) -> list[int]:
         """Where the labels are long, the outermost are what is dropped."""
         labels, mark, rest = text.partition("[[")
-        return [*self._tokens(labels)[14 - _SETTING_TOKENS :], *self._tokens(mark + rest)][:_SETTING_TOKENS]
+        return [*self._tokens(labels)[22 - _SETTING_TOKENS :], *self._tokens(mark + rest)][:_SETTING_TOKENS]
 
     def _tokens(self, text: str) -> list[int]:
         return self._splitter.ids(text.encode(errors="replace").decode())

@@ -5,7 +5,7 @@ from extraction.query.grammar import content_words
 from extraction.ranking.places import Zone
 from extraction.ranking.pools import Pool
 from extraction.ranking.signals import row_tags
-from extraction.text.strings import plain_words
+from extraction.text.strings import first_words, plain_words
 
 _CELLS, _ECHOES = 3, 5
 
@@ -15,20 +15,20 @@ def setting(pool: Pool, place: int, *, wide: bool = False) -> str:
     texts = (pool.places.text(place, zone) for zone in list(Zone)[:7])
     value, label, row, column, section, after, before = texts
     power, amount = pool.query.unit.power, pool.values[pool.numbers[place]]
-    if power and not pool.query.within and str(amount) not in value:
+    if power and not pool.query.within and _digits(str(amount)) not in _digits(value):
         after = f"({amount} {POWERS[power]}) {after}"  # As it would be published.
     near = _last(before, 90 if wide else 60)
     if label not in near:
         near = f"{_last(label, 50)}: {_last(before, 30)}"
-    row = _first(row, 70)
+    row = first_words(row, 70)
     if column:
         asked = _asked(pool) - set(plain_words(f"{row} {column} {value}"))
         cells = pool.places.text(place, Zone.BOX).split(" | ")
         named = [cell for cell in cells if len(cell) < 40 and not asked.isdisjoint(plain_words(cell))]
         row = " · ".join(filter(None, [row, *named[:_CELLS]]))
-    path = [_first(section, 60), row, _first(column, 50), near.strip()]
+    path = [first_words(section, 60), row, first_words(column, 50), near.strip()]
     path = [part for at, part in enumerate(path) if part and part not in "\n".join(path[at + 1 :])]
-    return f"{' > '.join(path)} [[{_first(value, 90)}]] {_first(after, 55 if wide else 30)}".strip()
+    return f"{' > '.join(path)} [[{first_words(value, 90)}]] {first_words(after, 55 if wide else 30)}".strip()
 
 
 def passage(pool: Pool, place: int) -> str:
@@ -42,12 +42,12 @@ def passage(pool: Pool, place: int) -> str:
     around = [
         " ".join(list(echoes)[:_ECHOES]),
         *row_tags(places.signals[place]),
-        _first(" ".join(markup), 36),
+        first_words(" ".join(markup), 36),
     ]
     if places.text(place, Zone.COLUMN):
         around += [_last(places.text(place, Zone.LEAD).strip("| "), 50)]
     else:
-        around += [_last(places.text(place, Zone.ABOVE), 40), _first(places.text(place, Zone.BELOW), 25)]
+        around += [_last(places.text(place, Zone.ABOVE), 40), first_words(places.text(place, Zone.BELOW), 25)]
     return " | ".join([shown, *(text for text in around if text not in shown)])
 
 
@@ -56,8 +56,8 @@ def _asked(pool: Pool) -> set[str]:
     return set(content_words(" ".join([*query.name, query.field.description, query.clause, query.shared])))
 
 
-def _first(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0]
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))
 
 
 def _last(text: str, length: int) -> str:

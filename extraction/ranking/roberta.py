@@ -33,10 +33,11 @@ class _Layer(nn.Module):
         self.intermediate = _group(dense=nn.Linear(width, inner))
         self.output = _group(dense=nn.Linear(inner, width), LayerNorm=nn.LayerNorm(width, eps))
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, states: Tensor, every: Tensor, mask: Tensor) -> Tensor:
+        """The next `states`, which are those of `every` token or of the first few."""
         query, key, value = (
-            linear(states).unflatten(-1, (self._heads, -1)).transpose(1, 2)
-            for linear in self.attention.self.values()
+            linear(inputs).unflatten(-1, (self._heads, -1)).transpose(1, 2)
+            for linear, inputs in zip(self.attention.self.values(), (states, every, every), strict=True)
         )
         attended = scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
         states = self.attention.output.LayerNorm(self.attention.output.dense(attended) + states)
@@ -70,6 +71,8 @@ class Roberta(nn.Module):
         words = torch.from_numpy(self._words.rows(ids.flatten().tolist())).unflatten(0, ids.shape)
         places = self._places[present.cumsum(dim=1) * present + PAD]
         states = self.roberta.embeddings.LayerNorm(words + self._type + places)
-        for layer in self.roberta.encoder.layer:
-            states = layer(states, present[:, None, None])
+        *layers, last = self.roberta.encoder.layer
+        for layer in layers:
+            states = layer(states, states, present[:, None, None])
+        states = last(states[:, :1], states, present[:, None, None])  # Only the first token is scored.
         return self.classifier.out_proj(self.classifier.dense(states[:, 0]).tanh())[:, 0]

@@ -26,6 +26,10 @@ def plain_words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+def first_words(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0]
+
+
 def split_identifier(name: str) -> str:
     """`priceNow` and `price_now` as words."""
     return _JOINERS.sub(" ", _HUMP.sub(" ", name))

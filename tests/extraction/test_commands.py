@@ -76,4 +76,4 @@ def test_compress_prints_what_the_model_reads(versus):
         == json.loads(versus(f"extract {task} --json").stdout)["compressed"] + "\n"
     )
     short = versus("compress rates.html --no-browser --prompt 'Selling rate of the euro' --max-chars 20")
-    assert short.stdout == "EUR > Sell 39.6100\n"
+    assert short.stdout == "EUR · Sell: 39.6100\n"

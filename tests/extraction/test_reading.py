@@ -1,5 +1,6 @@
 """What the chain reads, and when it refuses to publish."""
 
+import re
 from decimal import Decimal as D
 
 import pytest
@@ -335,5 +336,5 @@ def test_compression_keeps_the_value_with_its_label_within_the_budget(budget):
     text = extraction.compress(
         page(f"{filler}<div><div>USD</div><div>36.52</div></div>"), "The dollar.", max_chars=budget
     )
-    assert "USD: 36.52" in text
+    assert re.search(r"USD:?\s36.52", text)
     assert len(text) <= budget

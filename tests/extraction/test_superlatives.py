@@ -34,7 +34,7 @@ def picked(prompt, shown=None, **types):
     [
         ("The lowest diesel price", {"diesel": "number"}, D("1.50")),
         ("The highest petrol price", {"petrol": "number"}, D("2.50")),
-        ("The station with the cheapest petrol", {"station": "string"}, "Station Aq"),
+        ("Which station has the cheapest petrol?", {"station": "string"}, "Station Aq"),
     ],
 )
 def test_the_row_is_found_by_comparing(prompt, types, value):

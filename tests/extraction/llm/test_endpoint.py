@@ -96,10 +96,12 @@ def test_a_servers_odds(site):
     site.pages[ROUTE] = json.dumps({"choices": [choice]})
     questions = [
         Question("?", 9, '{"usd": "', ('36.5"', '36.52"', '39.1"', 'N/A"')),
+        Question("?", 9, '{"asked": "The rate: \\"usd\\", now", "usd": "', ("36", "36.5", "36.52", "39.1")),
         Question("?", choices=('7"',)),
     ]
-    weighed, other = Endpoint(ModelSettings("small", site.url())).ask("", "", questions)
+    weighed, figures, other = Endpoint(ModelSettings("small", site.url())).ask("", "", questions)
     assert list(weighed.odds.values()) == pytest.approx([6 / 9, 2 / 9, 1 / 9, 0])
+    assert list(figures.odds.values()) == pytest.approx([0, 6 / 9, 2 / 9, 1 / 9])
     assert other.odds == {}
 
 

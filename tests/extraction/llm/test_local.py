@@ -9,7 +9,7 @@ from extraction.llm.base import DEFAULT_MODEL, FALLBACK_MODEL, ModelError, Model
 from tests.extraction.conftest import read, schema
 
 TWINS = "<p>Rate: 1.25</p><p>Rate: 1.75</p>"  # The model is asked only where the reader is unsure.
-CHOICES = ('36.52"', '36.10"', '39.61"', '3"')
+CHOICES = ("3", "36", "4", 'N/A"')
 
 
 @pytest.fixture
@@ -29,16 +29,18 @@ def test_the_chain_runs_on_qwen(local, tiny_model, family):
 
 
 @pytest.mark.parametrize("family", ["qwen2", "qwen3"])
-def test_shared_prefill_changes_nothing_and_int8_little(local, tiny_model, family):
+def test_shared_prefill_changes_nothing_and_int8_little(local, tiny_model, family, monkeypatch):
+    monkeypatch.setattr(local, "_NEGLIGIBLE", 0)  # A random model finds every choice unlikely.
+    monkeypatch.setattr(local, "_PREFILL_STEP", 7)
     folder = tiny_model(family)
     exact, quick = (local.LocalModel("tiny", folder, precision=precision) for precision in ("float32", None))
     questions = [Question(text, choices=CHOICES) for text in ("Which is the dollar?", "And the euro?")]
     shared = exact.ask("Copy.", "USD 36.52 EUR 39.61", questions)[1].odds
     exact.forget()
-    assert sum(shared.values()) == pytest.approx(1)
+    assert 0 < sum(shared.values()) < 1
     assert len(set(shared.values())) > 2
-    assert exact.ask("Copy.", "USD 36.52 EUR 39.61", questions[1:])[0].odds == pytest.approx(shared, abs=1e-4)
-    assert quick.ask("Copy.", "USD 36.52 EUR 39.61", questions)[1].odds == pytest.approx(shared, abs=0.1)
+    assert exact.ask("Copy.", "USD 36.52 EUR 39.61", questions[1:])[0].odds == pytest.approx(shared, rel=1e-3)
+    assert quick.ask("Copy.", "USD 36.52 EUR 39.61", questions)[1].odds == pytest.approx(shared, rel=0.5)
 
 
 def test_free_text_says_when_it_was_cut_off_and_a_page_cannot_open_a_turn(local, tiny_model):
@@ -108,10 +110,18 @@ def test_a_card_that_fails_gives_way_to_the_cpu(local, tiny_model, monkeypatch, 
 
 
 @pytest.mark.model
-def test_a_real_model_does_not_favour_a_longer_value_that_begins_with_the_right_one(local):
+@pytest.mark.parametrize(
+    ("text", "choices", "right"),
+    [
+        ("Price: 36", ("36.52", "36"), "36"),
+        ("Price: 36.52", ("36", "36.52"), "36.52"),
+        ("Price: 36 euros", ("3", "36"), "36"),
+        ("Price: 36 USD", ('3"', '36 US"'), None),
+        ("Price: 2290", ("22", "7"), None),
+    ],
+)
+def test_a_real_model_votes_only_for_what_it_would_write_whole(local, text, choices, right):
     model = local.load("HuggingFaceTB/SmolLM2-135M-Instruct")
-    question = Question(
-        'Reply in JSON with only the key "price".', lead='{"price": "', choices=('36"', '36.52"')
-    )
-    odds = model.ask("Copy values exactly as written.", "Price: 36", [question])[0].odds
-    assert odds['36"'] > 0.5
+    question = Question('Reply in JSON with only the key "price".', lead='{"price": "', choices=choices)
+    odds = model.ask("Copy values exactly as written.", text, [question])[0].odds
+    assert [choice for choice in choices if odds[choice] > 0.25] == [right] * bool(right)
