@@ -112,8 +112,8 @@ def bar_for(ranked: Sequence[Ranked], chances: Sequence[np.ndarray]) -> float:
     cases = by_case([ranked[at] for at in own], [chances[at] for at in own])
     for lowest, fields, _ in sorted(cases, reverse=True):
         published, wrong = published + len(fields), wrong + fields.count(False)
-        if wrong <= WRONG_WHEN_PUBLISHED * published and lowest >= _LOWEST_BAR:
-            bar = lowest
+        if wrong <= WRONG_WHEN_PUBLISHED * published:
+            bar = max(lowest, _LOWEST_BAR)
     return round(bar, 3)
 
 
