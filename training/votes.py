@@ -29,6 +29,8 @@ from training.shortlist import Ranked
 FOLDER = DATA / "votes"
 _OF_A_SITE = 4
 """How many of a site's cases in one set are asked before any other site has had its turn."""
+_ENOUGH = 200
+"""On fewer fields a model's rare, sure mistakes go unseen, so it gets only that share of its say."""
 _ABSENT = "absent"
 
 Say = list[list[float]]
@@ -132,7 +134,7 @@ def fit(voted: Sequence[Voted]) -> Say:
         asked = [(one.after(say), one.rounds[turn], one.right) for one in voted if len(one.rounds) > turn]
         asked = [row for row in asked if voting.is_unsure(row[0])]
         found = minimize(_loss, np.zeros(voting.TERMS), (asked,), method="L-BFGS-B")
-        say.append([round(weight, 3) for weight in found.x.tolist()])
+        say.append([round(weight * min(1, len(voted) / _ENOUGH), 3) for weight in found.x.tolist()])
     return say
 
 
