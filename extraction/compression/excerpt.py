@@ -6,21 +6,20 @@ from extraction.candidates.candidate import Candidate
 from extraction.candidates.document import Document
 from extraction.candidates.row_order import RowOrder
 from extraction.compression.blocks import Piece, block, declared
+from extraction.ranking.signals import NAMED_ROWS
 from extraction.tables.records import Record, row_among
 from extraction.text import Span
 from extraction.text.strings import first_words
 
-MAX_CHARS, CHARS_PER_FIELD = 1200, 150
+_MAX_CHARS, _CHARS_PER_FIELD = 1200, 150
 _SUBJECT, _HEADER = 90, 60
-_ROW_TAGS = ("latest", "first", "second", "third", "last")
 
 
 class Excerpt:
     def __init__(self, document: Document, asked: set[str], max_chars: int) -> None:
         self._document, self._page, self._asked, self._room = document, document.page_text, asked, max_chars
         self._content, self._row_order = set(document.lines), RowOrder(document)
-        heading = self._page.main_heading
-        self._subject = subject(f"{heading.text if heading else ''} | {self._page.title}")
+        self._subject = subject(self._page.subject)
         self._pieces: list[Piece] = []
         self.text = "".join(self._lines([]))[:max_chars]
 
@@ -60,7 +59,7 @@ class Excerpt:
         cells = dict.fromkeys(piece.cell for piece in run if piece.cell)
         parts = [f"{first_words(c.header, _HEADER)}: " * bool(c.header) + self._text(c.span) for c in cells]
         tags = self._row_order.of_record(row)
-        tag = next((f" ({tag} row)" for tag in _ROW_TAGS if tag in tags), "")
+        tag = next((f" ({tag} row)" for tag in NAMED_ROWS if tag in tags), "")
         return " | ".join(filter(None, [row.parent, *parts])) + tag
 
     def _text(self, span: Span) -> str:
@@ -92,6 +91,11 @@ def _continues(run: Sequence[Piece], piece: Piece) -> bool:
     if piece.declared or run[0].declared or piece.row is not run[0].row:
         return False
     return piece.row is not None or piece.span[0] <= max(other.span[1] for other in run) + 1
+
+
+def room_for(fields: int) -> int:
+    """In characters."""
+    return max(_MAX_CHARS, _CHARS_PER_FIELD * fields)
 
 
 def subject(heading_and_title: str) -> str:

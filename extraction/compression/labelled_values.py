@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from extraction.compression.excerpt import CHARS_PER_FIELD, MAX_CHARS, subject
+from extraction.compression.excerpt import room_for, subject
 from extraction.ranking.passages import setting
 from extraction.ranking.places import Zone
 from extraction.ranking.pools import Pool
@@ -19,7 +19,7 @@ def labelled_values(fields: Sequence[tuple[Pool, Sequence[int]]]) -> str:
 
     The lines keep the page's order, which tells the model nothing of the ranking.
     """
-    room = max(MAX_CHARS, CHARS_PER_FIELD * len(fields))
+    room = room_for(len(fields))
     turns = [(turn, pool, place) for pool, places in fields for turn, place in enumerate(places)]
     lines: dict[tuple[str, str], np.float16] = {}
     for _, pool, place in sorted(turns, key=lambda turn: turn[0]):

@@ -10,7 +10,7 @@ import numpy as np
 
 from extraction.candidates.candidate import Candidate
 from extraction.candidates.document import Document
-from extraction.compression.excerpt import CHARS_PER_FIELD, MAX_CHARS, Excerpt
+from extraction.compression.excerpt import Excerpt, room_for
 from extraction.compression.labelled_values import labelled_values
 from extraction.decision import voting
 from extraction.decision.weighing import Weighed
@@ -72,7 +72,7 @@ class Standing:
 def excerpt_of(document: Document, fields: Sequence[Standing], max_chars: int | None = None) -> Excerpt:
     """Every field's best value goes in before any second best. Those that K-Means brought come last."""
     asked = {word for one in fields for word in content_words(one.weighed.pool.query.prompt)}
-    excerpt = Excerpt(document, asked, max_chars or max(MAX_CHARS, CHARS_PER_FIELD * len(fields)))
+    excerpt = Excerpt(document, asked, max_chars or room_for(len(fields)))
     turns = [
         (turn, one.shown_by[choice.place if choice.shown_at is None else choice.shown_at])
         for one in fields

@@ -285,6 +285,11 @@ class PageText:
         )
         return next(plain, best if best and merit(best) >= 1 else None)
 
+    @property
+    def subject(self) -> str:
+        """The main heading and the title."""
+        return f"{self.main_heading.text if self.main_heading else ''} | {self.title}"
+
     @cached_property
     def _tab_names(self) -> dict[str, str]:
         names: dict[str, str] = {}

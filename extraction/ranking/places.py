@@ -71,9 +71,7 @@ class Places:
 class PageIndex:
     def __init__(self, document: Document) -> None:
         self.document, self._text = document, document.page_text
-        heading = self._text.main_heading
-        subject = f"{heading.text if heading else ''} | {self._text.title}"
-        self.page = PageTexts(subject, self._text.text[:200_000], [""])
+        self.page = PageTexts(self._text.subject, self._text.text[:200_000], [""])
         self._numbers = {"": 0}
         self._signals = PageSignals(document)
         self._rows: dict[Candidate, tuple[list[int], list[float], list[int]]] = {}

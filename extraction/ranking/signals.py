@@ -21,6 +21,8 @@ from extraction.tables.records import row_among
 from extraction.text.strings import fold
 
 _ROW_TAGS = ("first", "second", "third", "last", "penultimate", "latest", "earliest", "dated", "timeline")
+NAMED_ROWS = ("latest", "first", "second", "third", "last")
+"""The tags that a model is told of, the most telling first."""
 _ANCESTORS = (
     ("a",), ("button",), ("b", "strong"), ("small", "sub"), ("main", "article"), ("header",), ("footer",),
     ("nav",), ("aside",), ("form",), ("li",), ("th", "dt", "label"), ("option", "select"),
@@ -40,7 +42,7 @@ COLUMN_SIGNALS = 14
 def row_tags(signals: np.ndarray) -> list[str]:
     """Where a candidate's row stands, in words."""
     own = dict(zip(_ROW_TAGS, signals[SIGNALS - len(_ROW_TAGS) :], strict=False))
-    return [f"{tag} row" for tag in ("latest", "first", "second", "third", "last") if own[tag]][:2]
+    return [f"{tag} row" for tag in NAMED_ROWS if own[tag]][:2]
 
 
 def scaled(count: float, usual: float) -> float:
