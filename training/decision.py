@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.cases import FOLDS, SETS, equal, fold_of
@@ -14,6 +12,7 @@ from extraction.decision.calibration import Calibration, features
 from extraction.decision.weighing import side_by_side
 from extraction.ranking.embeddings import WIDTH
 from extraction.ranking.places import Zone
+from training import choice_model
 from training.examples import CALIBRATED, PageExamples
 from training.shortlist import Ranked
 
@@ -62,19 +61,8 @@ def out_of_fold(ranked: Sequence[Ranked]) -> list[np.ndarray]:
 
 
 def _blended(ranked: Sequence[Ranked]) -> Calibration:
-    reachable = [one for one in ranked if one.right.any()]
-    width, count = max(len(one.right) for one in reachable), reachable[0].weighed.opinions.terms.shape[1]
-    terms, right = np.zeros((len(reachable), width, count)), np.zeros((len(reachable), width), bool)
-    offered = right.copy()
-    for at, one in enumerate(reachable):
-        own = np.s_[at, : len(one.right)]
-        terms[own], right[own], offered[own] = one.weighed.opinions.terms, one.right, True
-
-    def loss(blend: np.ndarray) -> float:
-        shares = softmax(np.where(offered, terms @ blend, -np.inf), axis=1)
-        return float(-np.log((shares * right).sum(axis=1) + 1e-3).sum() + blend @ blend) / len(terms)
-
-    return Calibration(minimize(loss, 0.5 * np.eye(count)[0], method="L-BFGS-B").x.tolist(), [], 1.0)
+    fields = [(one.weighed.opinions.terms, one.right) for one in ranked if one.right.any()]
+    return Calibration(choice_model.fit(fields, np.zeros(fields[0][0].shape[1])).tolist(), [], 1.0)
 
 
 def _fit(ranked: Sequence[Ranked]) -> Calibration:

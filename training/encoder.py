@@ -6,7 +6,9 @@ for five folds would take five times as long.
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -115,28 +117,41 @@ def _lesson(one: Ranked, chance: np.random.Generator) -> Lesson:
     return Lesson(one.weighed.pool.query.text, [passages[at] for at in kept], prior, right)
 
 
-def tune(encoder: Encoder, steps: Sequence[Sequence[Lesson]], checkpoint: Path, rate: float) -> None:
-    """It goes on from the checkpoint, if there is one."""
-    torch.set_flush_denormal(True)
-    optimiser, done = torch.optim.AdamW(encoder.updates().values(), rate, weight_decay=0.01), 0
+def tune(
+    encoder: Encoder, steps: Sequence[Sequence[Lesson]], checkpoint: Path, rate: float, threads: int
+) -> None:
+    """It goes on from the checkpoint, if there is one. Each thread takes whole lessons."""
+    weights = list(encoder.updates().values())
+    optimiser, done = torch.optim.AdamW(weights, rate, weight_decay=0.01), 0
     if checkpoint.exists():
         state = torch.load(checkpoint)
         encoder.network.load_state_dict(state["updates"], strict=False)
         optimiser.load_state_dict(state["optimiser"])
         done = state["step"]
-    for at in range(done, len(steps)):
-        optimiser.param_groups[0]["lr"] = rate * min((at + 1) / _RAMP, 1, 0.03 + 1.5 * (1 - at / len(steps)))
-        optimiser.zero_grad()
-        for lesson in steps[at]:
-            if (loss := _loss(encoder, lesson)) > _KNOWN:
-                (loss / _FIELDS_A_STEP).backward()
-        torch.nn.utils.clip_grad_norm_(encoder.updates().values(), 1)
-        optimiser.step()
-        if at % 25 == 24 or at == len(steps) - 1:
-            state = {"step": at + 1, "updates": encoder.updates(), "optimiser": optimiser.state_dict()}
-            torch.save(state, part := checkpoint.with_suffix(".part"))
-            part.rename(checkpoint)
-            print(f"{checkpoint.stem}: step {at + 1} of {len(steps)}", flush=True)
+    with ThreadPoolExecutor(threads, initializer=_prepare_thread) as pool:
+        for at in range(done, len(steps)):
+            share = min((at + 1) / _RAMP, 1, 0.03 + 1.5 * (1 - at / len(steps)))
+            optimiser.param_groups[0]["lr"] = rate * share
+            gradients = filter(None, pool.map(partial(_gradients, encoder, weights), steps[at]))
+            for weight, *own in zip(weights, *gradients, strict=True):
+                weight.grad = torch.stack(own).sum(dim=0) if own else None
+            torch.nn.utils.clip_grad_norm_(weights, 1)
+            optimiser.step()
+            if at % 25 == 24 or at == len(steps) - 1:
+                state = {"step": at + 1, "updates": encoder.updates(), "optimiser": optimiser.state_dict()}
+                torch.save(state, part := checkpoint.with_suffix(".part"))
+                part.rename(checkpoint)
+                print(f"{checkpoint.stem}: step {at + 1} of {len(steps)}", flush=True)
+
+
+def _prepare_thread() -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+
+
+def _gradients(encoder: Encoder, weights: list[torch.Tensor], lesson: Lesson) -> tuple[torch.Tensor, ...]:
+    loss = _loss(encoder, lesson)
+    return torch.autograd.grad(loss / _FIELDS_A_STEP, weights) if loss > _KNOWN else ()
 
 
 def _loss(encoder: Encoder, lesson: Lesson) -> torch.Tensor:

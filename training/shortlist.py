@@ -94,7 +94,7 @@ def fit(every: Sequence[Sample], fold: int) -> ShortlistNetwork:
 
 
 def with_plain_pages(
-    network: ShortlistNetwork, plain: list[Sample], others: Sequence[Sample], fold: int
+    plain: list[Sample], others: Sequence[Sample], network: ShortlistNetwork, fold: int
 ) -> ShortlistNetwork:
     """Fitted a little further. Going part of the way back keeps its score on the other pages."""
     torch.manual_seed(fold)
@@ -151,7 +151,7 @@ def _mean_of_first(logits: Tensor, counts: Tensor) -> Tensor:
 
 def out_of_fold(
     pages: Iterable[PageExamples],
-    networks: dict[int, ShortlistNetwork],
+    networks: Sequence[ShortlistNetwork],
     embeddings: Embeddings,
     *,
     real: bool = False,

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from benchmarks.cases import FOLDS, Case, equal, fold_of
 from extraction.candidates.document import Document
@@ -23,6 +22,7 @@ from extraction.decision.weights import MeasuredModel, Weights
 from extraction.llm.base import Model
 from extraction.reading import Reading
 from extraction.schema import fields_of
+from training import choice_model
 from training.examples import DATA, WATCHED, answers_to, example_id
 from training.shortlist import Ranked
 
@@ -132,16 +132,14 @@ def fit(voted: Sequence[Voted]) -> Say:
     say: Say = []
     for turn in range(voting.ROUNDS):
         asked = [(one.after(say), one.rounds[turn], one.right) for one in voted if len(one.rounds) > turn]
-        asked = [row for row in asked if voting.is_unsure(row[0])]
-        found = minimize(_loss, np.zeros(voting.TERMS), (asked,), method="L-BFGS-B")
-        say.append([round(weight * min(1, len(voted) / _ENOUGH), 3) for weight in found.x.tolist()])
+        fields = [
+            (voting.terms(chances, votes), np.append(right, not right.any()))
+            for chances, votes, right in asked
+            if voting.is_unsure(chances)
+        ]
+        found = choice_model.fit(fields, voting.NO_SAY) - voting.NO_SAY
+        say.append(np.round(found * min(1, len(voted) / _ENOUGH), 3).tolist())
     return say
-
-
-def _loss(weights: Any, asked: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> float:
-    pairs = ((voting.after_votes(chances, votes, weights), right) for chances, votes, right in asked)
-    likelihoods = [after[right].sum() if right.any() else 1 - after.sum() for after, right in pairs]
-    return float(-np.log(np.array(likelihoods) + 1e-3).sum() + weights @ weights)
 
 
 def out_of_fold(voted: Sequence[Voted], rounds: int = voting.ROUNDS) -> list[np.ndarray]:
