@@ -12,7 +12,7 @@ def test_it_finds_the_weights_that_the_choices_were_drawn_by():
     for count in chance.integers(2, 6, 2000):
         terms = chance.normal(size=(count, 3))
         fields.append((terms, np.arange(count) == chance.choice(count, p=softmax(terms @ weights))))
-    assert choice_model.fit(fields, np.zeros(3)) == pytest.approx(weights, abs=0.15)
+    assert choice_model.fit(fields, np.zeros(3)) == pytest.approx(weights, rel=0.15)
 
 
 def test_with_no_evidence_the_weights_stay_at_their_centre():
