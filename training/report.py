@@ -39,9 +39,11 @@ def scores(ranked: Sequence[Ranked], chances: Sequence[np.ndarray], bar: float) 
         fields = [right for _, marks, _ in cases for right in marks]
         published = [right for lowest, marks, _ in cases if lowest >= bar for right in marks]
         unattended = sum(lowest >= bar and all(marks) for lowest, marks, _ in cases)
+        with_values = [all(marks) for _, marks, has_value in cases if has_value]
         yield (
             f"{name}: right {share(sum(fields), len(fields))}, "
-            f"unattended {share(unattended, sum(has_value for *_, has_value in cases))}, "
+            f"cases wholly right {share(sum(with_values), len(with_values))}, "
+            f"unattended {share(unattended, len(with_values))}, "
             f"wrong when published {share(published.count(False), len(published))}"
         )
 
