@@ -86,6 +86,7 @@ def ask(training: Training, model: str, fields: int) -> None:
     sites = {one.example.site for one in training.reranked}
     cases = votes.in_turn([case for case in examples.real_cases() if case.site in sites])
     folds = training.unseen_by()
+    torch.set_num_threads(training.cache.processes)
     votes.gather(load(model), cases, lambda case: folds[fold_of(case.site)], fields)
 
 
